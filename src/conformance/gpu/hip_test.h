@@ -11,7 +11,7 @@
 #define IS_AMD true
 #define BY_VENDOR(amd, nvidia) (amd)
 #else
-#include "platform/nvidia/hip_on_cuda.h"
+#include "conformance/nvidia/adapter.h"
 #define IS_AMD false
 #define BY_VENDOR(amd, nvidia) (nvidia)
 #endif

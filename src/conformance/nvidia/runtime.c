@@ -39,7 +39,7 @@ bool backend_has_call(const char *name)
 #define SYMBOL_ROW(call, symbol) { #call, LIBRARY_NAME(symbol) },
 	static const struct {
 		const char *call, *symbol;
-	} driver_calls[] = { HIP_CALLS_ON_DRIVER(SYMBOL_ROW) };
+	} driver_calls[] = { CALLS_ON_DRIVER(SYMBOL_ROW) };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(driver_calls); i++) {
 		if (strcmp(driver_calls[i].call, name) == 0)

@@ -1,0 +1,10 @@
+/* The HIP API on CUDA: the platform's part, and by area what only the cases call. */
+#ifndef GPUVET_CONFORMANCE_NVIDIA_ADAPTER_H
+#define GPUVET_CONFORMANCE_NVIDIA_ADAPTER_H
+
+#include "platform/nvidia/hip_on_cuda.h"
+
+/* Each call that goes to the driver's library, and so may be absent, with its symbol. */
+#define CALLS_ON_DRIVER(X) HIP_CALLS_ON_DRIVER(X)
+
+#endif
