@@ -2,6 +2,7 @@
 #ifndef GPUVET_CONFORMANCE_NVIDIA_ADAPTER_H
 #define GPUVET_CONFORMANCE_NVIDIA_ADAPTER_H
 
+#include "conformance/nvidia/adapter/graph.h"
 #include "platform/nvidia/hip_on_cuda.h"
 
 /* Each call that goes to the driver's library, and so may be absent, with its symbol. */

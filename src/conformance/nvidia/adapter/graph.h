@@ -1,0 +1,166 @@
+/* Graphs and stream capture on CUDA. */
+#ifndef GPUVET_CONFORMANCE_NVIDIA_ADAPTER_GRAPH_H
+#define GPUVET_CONFORMANCE_NVIDIA_ADAPTER_GRAPH_H
+
+#include "platform/nvidia/hip_on_cuda.h"
+
+typedef struct cudaAccessPolicyWindow hipAccessPolicyWindow;
+typedef enum cudaGraphExecUpdateResult hipGraphExecUpdateResult;
+typedef cudaGraphInstantiateParams hipGraphInstantiateParams;
+typedef enum cudaGraphMemAttributeType hipGraphMemAttributeType;
+typedef struct cudaGraphNodeParams hipGraphNodeParams;
+typedef enum cudaGraphNodeType hipGraphNodeType;
+typedef cudaKernelNodeAttrID hipKernelNodeAttrID;
+typedef cudaKernelNodeAttrValue hipKernelNodeAttrValue;
+typedef struct cudaMemAllocNodeParams hipMemAllocNodeParams;
+typedef struct cudaMemsetParams hipMemsetParams;
+typedef enum cudaStreamCaptureMode hipStreamCaptureMode;
+typedef enum cudaStreamCaptureStatus hipStreamCaptureStatus;
+typedef cudaUserObject_t hipUserObject_t;
+
+#define hipErrorCapturedEvent cudaErrorCapturedEvent
+#define hipErrorGraphExecUpdateFailure cudaErrorGraphExecUpdateFailure
+#define hipErrorIllegalState cudaErrorIllegalState
+#define hipErrorStreamCaptureImplicit cudaErrorStreamCaptureImplicit
+#define hipErrorStreamCaptureInvalidated cudaErrorStreamCaptureInvalidated
+#define hipErrorStreamCaptureIsolation cudaErrorStreamCaptureIsolation
+#define hipErrorStreamCaptureMerge cudaErrorStreamCaptureMerge
+#define hipErrorStreamCaptureUnjoined cudaErrorStreamCaptureUnjoined
+#define hipErrorStreamCaptureUnmatched cudaErrorStreamCaptureUnmatched
+#define hipErrorStreamCaptureUnsupported cudaErrorStreamCaptureUnsupported
+#define hipErrorStreamCaptureWrongThread cudaErrorStreamCaptureWrongThread
+
+#define hipAccessPropertyNormal cudaAccessPropertyNormal
+#define hipAccessPropertyPersisting cudaAccessPropertyPersisting
+#define hipAccessPropertyStreaming cudaAccessPropertyStreaming
+#define hipGraphDebugDotFlagsVerbose cudaGraphDebugDotFlagsVerbose
+#define hipGraphExecUpdateErrorNodeTypeChanged cudaGraphExecUpdateErrorNodeTypeChanged
+#define hipGraphExecUpdateErrorTopologyChanged cudaGraphExecUpdateErrorTopologyChanged
+#define hipGraphExecUpdateSuccess cudaGraphExecUpdateSuccess
+#define hipGraphInstantiateError cudaGraphInstantiateError
+#define hipGraphInstantiateFlagAutoFreeOnLaunch cudaGraphInstantiateFlagAutoFreeOnLaunch
+#define hipGraphInstantiateFlagUpload cudaGraphInstantiateFlagUpload
+#define hipGraphInstantiateFlagUseNodePriority cudaGraphInstantiateFlagUseNodePriority
+#define hipGraphInstantiateSuccess cudaGraphInstantiateSuccess
+#define hipGraphMemAttrReservedMemCurrent cudaGraphMemAttrReservedMemCurrent
+#define hipGraphMemAttrReservedMemHigh cudaGraphMemAttrReservedMemHigh
+#define hipGraphMemAttrUsedMemCurrent cudaGraphMemAttrUsedMemCurrent
+#define hipGraphMemAttrUsedMemHigh cudaGraphMemAttrUsedMemHigh
+#define hipGraphNodeTypeCount cudaGraphNodeTypeCount
+#define hipGraphNodeTypeEmpty cudaGraphNodeTypeEmpty
+#define hipGraphNodeTypeEventRecord cudaGraphNodeTypeEventRecord
+#define hipGraphNodeTypeGraph cudaGraphNodeTypeGraph
+#define hipGraphNodeTypeHost cudaGraphNodeTypeHost
+#define hipGraphNodeTypeKernel cudaGraphNodeTypeKernel
+#define hipGraphNodeTypeMemAlloc cudaGraphNodeTypeMemAlloc
+#define hipGraphNodeTypeMemFree cudaGraphNodeTypeMemFree
+#define hipGraphNodeTypeMemcpy cudaGraphNodeTypeMemcpy
+#define hipGraphNodeTypeMemset cudaGraphNodeTypeMemset
+#define hipGraphNodeTypeWaitEvent cudaGraphNodeTypeWaitEvent
+#define hipGraphUserObjectMove cudaGraphUserObjectMove
+#define hipKernelNodeAttributeAccessPolicyWindow cudaKernelNodeAttributeAccessPolicyWindow
+#define hipKernelNodeAttributeCooperative cudaKernelNodeAttributeCooperative
+#define hipKernelNodeAttributePriority cudaKernelNodeAttributePriority
+#define hipStreamAddCaptureDependencies cudaStreamAddCaptureDependencies
+#define hipStreamCaptureModeRelaxed cudaStreamCaptureModeRelaxed
+#define hipStreamCaptureModeThreadLocal cudaStreamCaptureModeThreadLocal
+#define hipStreamCaptureStatusActive cudaStreamCaptureStatusActive
+#define hipStreamCaptureStatusInvalidated cudaStreamCaptureStatusInvalidated
+#define hipStreamCaptureStatusNone cudaStreamCaptureStatusNone
+#define hipStreamSetCaptureDependencies cudaStreamSetCaptureDependencies
+#define hipUserObjectNoDestructorSync cudaUserObjectNoDestructorSync
+
+#define hipDeviceGetGraphMemAttribute cudaDeviceGetGraphMemAttribute
+#define hipDeviceGraphMemTrim cudaDeviceGraphMemTrim
+#define hipDeviceSetGraphMemAttribute cudaDeviceSetGraphMemAttribute
+#define hipGraphAddEmptyNode cudaGraphAddEmptyNode
+#define hipGraphAddEventRecordNode cudaGraphAddEventRecordNode
+#define hipGraphAddEventWaitNode cudaGraphAddEventWaitNode
+#define hipGraphAddMemAllocNode cudaGraphAddMemAllocNode
+#define hipGraphAddMemFreeNode cudaGraphAddMemFreeNode
+#define hipGraphAddMemcpyNodeFromSymbol cudaGraphAddMemcpyNodeFromSymbol
+#define hipGraphAddMemsetNode cudaGraphAddMemsetNode
+#define hipGraphChildGraphNodeGetGraph cudaGraphChildGraphNodeGetGraph
+#define hipGraphDebugDotPrint cudaGraphDebugDotPrint
+#define hipGraphDestroyNode cudaGraphDestroyNode
+#define hipGraphEventRecordNodeGetEvent cudaGraphEventRecordNodeGetEvent
+#define hipGraphEventRecordNodeSetEvent cudaGraphEventRecordNodeSetEvent
+#define hipGraphEventWaitNodeGetEvent cudaGraphEventWaitNodeGetEvent
+#define hipGraphEventWaitNodeSetEvent cudaGraphEventWaitNodeSetEvent
+#define hipGraphExecEventRecordNodeSetEvent cudaGraphExecEventRecordNodeSetEvent
+#define hipGraphExecEventWaitNodeSetEvent cudaGraphExecEventWaitNodeSetEvent
+#define hipGraphExecGetFlags cudaGraphExecGetFlags
+#define hipGraphExecHostNodeSetParams cudaGraphExecHostNodeSetParams
+#define hipGraphExecKernelNodeSetParams cudaGraphExecKernelNodeSetParams
+#define hipGraphExecMemcpyNodeSetParams cudaGraphExecMemcpyNodeSetParams
+#define hipGraphExecMemcpyNodeSetParams1D cudaGraphExecMemcpyNodeSetParams1D
+#define hipGraphExecMemcpyNodeSetParamsFromSymbol cudaGraphExecMemcpyNodeSetParamsFromSymbol
+#define hipGraphExecMemsetNodeSetParams cudaGraphExecMemsetNodeSetParams
+#define hipGraphExecNodeSetParams cudaGraphExecNodeSetParams
+#define hipGraphGetRootNodes cudaGraphGetRootNodes
+#define hipGraphInstantiateWithParams cudaGraphInstantiateWithParams
+#define hipGraphKernelNodeCopyAttributes cudaGraphKernelNodeCopyAttributes
+#define hipGraphKernelNodeGetAttribute cudaGraphKernelNodeGetAttribute
+#define hipGraphKernelNodeGetParams cudaGraphKernelNodeGetParams
+#define hipGraphKernelNodeSetAttribute cudaGraphKernelNodeSetAttribute
+#define hipGraphKernelNodeSetParams cudaGraphKernelNodeSetParams
+#define hipGraphMemAllocNodeGetParams cudaGraphMemAllocNodeGetParams
+#define hipGraphMemFreeNodeGetParams cudaGraphMemFreeNodeGetParams
+#define hipGraphMemcpyNodeGetParams cudaGraphMemcpyNodeGetParams
+#define hipGraphMemcpyNodeSetParamsFromSymbol cudaGraphMemcpyNodeSetParamsFromSymbol
+#define hipGraphMemsetNodeGetParams cudaGraphMemsetNodeGetParams
+#define hipGraphMemsetNodeSetParams cudaGraphMemsetNodeSetParams
+#define hipGraphNodeGetEnabled cudaGraphNodeGetEnabled
+#define hipGraphNodeGetType cudaGraphNodeGetType
+#define hipGraphNodeSetEnabled cudaGraphNodeSetEnabled
+#define hipGraphNodeSetParams cudaGraphNodeSetParams
+#define hipGraphReleaseUserObject cudaGraphReleaseUserObject
+#define hipGraphRetainUserObject cudaGraphRetainUserObject
+#define hipGraphUpload cudaGraphUpload
+#define hipStreamBeginCaptureToGraph cudaStreamBeginCaptureToGraph
+#define hipStreamIsCapturing cudaStreamIsCapturing
+#define hipThreadExchangeStreamCaptureMode cudaThreadExchangeStreamCaptureMode
+#define hipUserObjectCreate cudaUserObjectCreate
+#define hipUserObjectRelease cudaUserObjectRelease
+#define hipUserObjectRetain cudaUserObjectRetain
+
+/* CUDA 13 added data for each edge, which HIP's forms lack. */
+#if CUDART_VERSION >= 13000
+#define NO_EDGE_DATA NULL,
+#else
+#define NO_EDGE_DATA
+#endif
+
+#define hipGraphAddDependencies(graph, from, to, count) \
+	cudaGraphAddDependencies(graph, from, to, NO_EDGE_DATA count)
+#define hipGraphAddNode(node, graph, after, count, parameters) \
+	cudaGraphAddNode(node, graph, after, NO_EDGE_DATA count, parameters)
+#define hipGraphGetEdges(graph, from, to, count) \
+	cudaGraphGetEdges(graph, from, to, NO_EDGE_DATA count)
+#define hipGraphRemoveDependencies(graph, from, to, count) \
+	cudaGraphRemoveDependencies(graph, from, to, NO_EDGE_DATA count)
+#define hipStreamGetCaptureInfo_v2(stream, status, id, graph, nodes, count) \
+	cudaStreamGetCaptureInfo(stream, status, id, graph, nodes, NO_EDGE_DATA count)
+#define hipStreamUpdateCaptureDependencies(stream, nodes, count, flags) \
+	cudaStreamUpdateCaptureDependencies(stream, nodes, NO_EDGE_DATA count, flags)
+
+#define hipStreamGetCaptureInfo(stream, status, id) \
+	hipStreamGetCaptureInfo_v2(stream, status, id, NULL, NULL, NULL)
+
+/* CUDA 12 dropped the node at fault and the log, which say something only after an error. */
+#define hipGraphInstantiate(executable, graph, node, log, log_bytes) \
+	((void)(node), (void)(log), (void)(log_bytes), cudaGraphInstantiate(executable, graph, 0))
+
+static inline hipError_t hipGraphExecUpdate(hipGraphExec_t executable, hipGraph_t graph,
+					    hipGraphNode_t *node_at_fault,
+					    hipGraphExecUpdateResult *result)
+{
+	cudaGraphExecUpdateResultInfo info = { .result = *result, .errorNode = *node_at_fault };
+	const hipError_t status = cudaGraphExecUpdate(executable, graph, &info);
+
+	*node_at_fault = info.errorNode;
+	*result = info.result;
+	return status;
+}
+
+#endif
