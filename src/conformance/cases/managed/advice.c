@@ -135,3 +135,32 @@ CASE(Unit_hipMemAdvise_TstSetUnsetPrfrdLoc,
 	advise(t, &range, hipMemAdviseUnsetPreferredLocation, t->device);
 	CHECK_RANGE(t, &range);
 }
+
+CASE(Unit_hipMemAdvise_Negative_Parameters,
+     .summary = "Advice on no bytes, or for a device that does not exist, is refused and not kept.",
+     .calls = "hipMemAdvise", .needs = NEED_MANAGED_PAGING)
+{
+	const struct range range = new_range(t, RANGE_BYTES);
+
+	FOR_EACH (advice, advices) {
+		test_context(t, "advice %d", (int)advice->set);
+		CHECK_STATUS(t, hipMemAdvise(range.words, 0, advice->set, t->device),
+			     hipErrorInvalidValue);
+		if (advice->set != hipMemAdviseSetReadMostly)
+			CHECK_REFUSED(t, hipMemAdvise(range.words, range.bytes, advice->set,
+						      device_count(t)));
+		CHECK_RANGE(t, &range);
+	}
+}
+
+CASE(Unit_hipMemPrefetchAsync_Negative_Parameters,
+     .summary =
+	     "A prefetch of no bytes, or to a device that does not exist, is refused and not kept.",
+     .calls = "hipMemPrefetchAsync", .needs = NEED_MANAGED_PAGING)
+{
+	const struct range range = new_range(t, RANGE_BYTES);
+
+	CHECK_STATUS(t, hipMemPrefetchAsync(range.words, 0, t->device, NULL), hipErrorInvalidValue);
+	CHECK_REFUSED(t, hipMemPrefetchAsync(range.words, range.bytes, device_count(t), NULL));
+	CHECK_RANGE(t, &range);
+}

@@ -77,3 +77,15 @@ CASE(Unit_hipMallocManaged_OverSubscription,
 		test_require(t, NEED_HMM);
 	check_last_byte_is_managed(t, free_device_bytes(t) + 1);
 }
+
+CASE(Unit_hipMallocManaged_Negative,
+     .summary = "A null result, and flags that are not exactly one attachment, are refused.",
+     .calls = "hipMallocManaged", .needs = NEED_MANAGED_MEMORY)
+{
+	void *memory = NULL;
+
+	CHECK_STATUS(t, hipMallocManaged(NULL, KIB, hipMemAttachGlobal), hipErrorInvalidValue);
+	CHECK_STATUS(t, hipMallocManaged(&memory, KIB, 0), hipErrorInvalidValue);
+	CHECK_STATUS(t, hipMallocManaged(&memory, KIB, hipMemAttachGlobal | hipMemAttachHost),
+		     hipErrorInvalidValue);
+}

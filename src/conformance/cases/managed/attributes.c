@@ -130,3 +130,79 @@ CASE(Unit_hipMemRangeGetAttribute_PrefetchAndGtAttr,
 	prefetch(t, &range, hipCpuDeviceId);
 	CHECK_RANGE(t, &range);
 }
+
+/* A question about all the attributes at once. */
+struct survey {
+	hipMemRangeAttribute attributes[G_N_ELEMENTS(attributes)];
+	int values[G_N_ELEMENTS(attributes)];
+	void *answers[G_N_ELEMENTS(attributes)];
+	size_t sizes[G_N_ELEMENTS(attributes)];
+};
+
+static struct survey *new_survey(struct test *t)
+{
+	struct survey *survey = host_bytes(t, sizeof(*survey));
+
+	for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++) {
+		survey->attributes[i] = attributes[i];
+		survey->values[i] = INT_MAX;
+		survey->answers[i] = &survey->values[i];
+		survey->sizes[i] = sizeof(int);
+	}
+	return survey;
+}
+
+static void check_survey(struct test *t, const struct range *range)
+{
+	struct survey *survey = new_survey(t);
+
+	CALL(t, hipMemRangeGetAttributes(survey->answers, survey->sizes, survey->attributes,
+					 G_N_ELEMENTS(attributes), range->words, range->bytes));
+	CHECK_EQ(t, survey->values[0], range->is_read_mostly);
+	CHECK_EQ(t, survey->values[1], range->preferred_location);
+	CHECK_EQ(t, survey->values[2], range->accessed_by);
+	CHECK_EQ(t, survey->values[3], range->last_prefetch);
+}
+
+CASE(Unit_hipMemRangeGetAttributes_Positive_Basic,
+     .summary = "One call gives all four attributes, as advice and a prefetch change them in turn.",
+     .calls = "hipMemRangeGetAttributes", .needs = NEED_MANAGED_PAGING)
+{
+	struct range range = new_range(t, RANGE_BYTES);
+
+	check_survey(t, &range);
+	FOR_EACH (advice, advices) {
+		advise(t, &range, *advice, t->device);
+		check_survey(t, &range);
+	}
+	prefetch(t, &range, hipCpuDeviceId);
+	check_survey(t, &range);
+}
+
+CASE(Unit_hipMemRangeGetAttributes_Negative_Parameters,
+     .summary = "An empty range, device memory and a result of the wrong size are refused.",
+     .calls = "hipMemRangeGetAttributes", .needs = NEED_MANAGED_PAGING)
+{
+	const void *managed = managed_bytes(t, RANGE_BYTES);
+	const struct {
+		const char *fault;
+		const void *memory;
+		size_t bytes, last_size;
+	} rows[] = {
+		{ "an empty range", managed, 0, sizeof(int) },
+		{ "device memory", device_bytes(t, KIB), KIB, sizeof(int) },
+		{ "a short result", managed, KIB, sizeof(int) - 1 },
+	};
+
+	FOR_EACH (row, rows) {
+		struct survey *survey = new_survey(t);
+
+		test_context(t, "%s", row->fault);
+		survey->sizes[G_N_ELEMENTS(attributes) - 1] = row->last_size;
+		CHECK_STATUS(t,
+			     hipMemRangeGetAttributes(survey->answers, survey->sizes,
+						      survey->attributes, G_N_ELEMENTS(attributes),
+						      row->memory, row->bytes),
+			     hipErrorInvalidValue);
+	}
+}

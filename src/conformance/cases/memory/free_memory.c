@@ -2,7 +2,7 @@
  * What hipMemGetInfo reports. Runtimes serve small requests from blocks that they already hold,
  * so one allocation need not show. Each case allocates a batch that is too large to hide.
  */
-#include "conformance/gpu/hip_test.h"
+#include "conformance/cases/memory/free_memory.h"
 
 #include <stdatomic.h>
 
@@ -38,6 +38,32 @@ static bool free_memory_is_restless(struct test *t)
 	return false;
 }
 
+static void check_change(struct test *t, int64_t change, int64_t least_change)
+{
+	if (change < least_change && free_memory_is_restless(t))
+		test_skip(t, "needs the GPU's memory to itself, but something else keeps changing "
+			     "how much is free");
+	CHECK_GE(t, change, least_change);
+}
+
+void check_free_memory_returns(struct test *t, void *(*make)(struct test *t),
+			       void (*release)(struct test *t, void *object))
+{
+	const int attempts = 4;
+	const int64_t least_rise = (int64_t)(LARGE_BYTES - 2 * BLOCK_BYTES);
+	int64_t rise = 0;
+
+	for (int i = 0; i < attempts && rise < least_rise; i++) {
+		void *object = make(t);
+		const size_t before = free_device_bytes(t);
+
+		release(t, object);
+		CALL(t, hipDeviceSynchronize());
+		rise = (int64_t)free_device_bytes(t) - (int64_t)before;
+	}
+	check_change(t, rise, least_rise);
+}
+
 /* With 0 threads, the body's own allocates. */
 static void check_free_memory_falls(struct test *t, allocator *allocate, unsigned threads)
 {
@@ -57,10 +83,7 @@ static void check_free_memory_falls(struct test *t, allocator *allocate, unsigne
 		fall = (int64_t)before - (int64_t)free_device_bytes(t);
 		least_fall = (int64_t)(batch.bytes - 2 * BLOCK_BYTES);
 	}
-	if (fall < least_fall && free_memory_is_restless(t))
-		test_skip(t, "needs the GPU's memory to itself, but something else keeps changing "
-			     "how much is free");
-	CHECK_GE(t, fall, least_fall);
+	check_change(t, fall, least_fall);
 }
 
 static size_t allocate_linear(struct test *t, size_t bytes)
@@ -126,6 +149,19 @@ static size_t allocate_deep_array(struct test *t, unsigned index)
 	const size_t shape = index % G_N_ELEMENTS(shapes);
 
 	return allocate_array(t, shapes[shape].extent, shapes[shape].flags);
+}
+
+CASE(Unit_hipMemGetInfo_FreeLessThanTotal,
+     .summary = "The total is the device's memory, of which an allocation leaves less free.",
+     .calls = "hipMemGetInfo")
+{
+	size_t available = SIZE_MAX;
+	size_t total = 0;
+
+	allocate_linear(t, BLOCK_BYTES);
+	CALL(t, hipMemGetInfo(&available, &total));
+	CHECK_EQ(t, total, device_properties(t)->totalGlobalMem);
+	CHECK_LT(t, available, total);
 }
 
 CASE(Unit_hipMemGetInfo_DifferentMallocSmall,
