@@ -1,6 +1,14 @@
 # The suite of --platform fake: the real harness, with cases that misbehave on purpose.
 add_conformance_plugin(fake runtime.c cases/harness/not_passing.c cases/harness/passing.c)
 
+# What the sabotage script is tried on. The plain build of it is for the warnings and the lint.
+add_library(toy-cases OBJECT cases/toy/counter.c)
+target_include_directories(toy-cases PRIVATE .)
+target_link_libraries(toy-cases PRIVATE conformance-harness)
+add_sabotage_plugin(fake /cases/ ${CMAKE_CURRENT_SOURCE_DIR}/cases/toy/counter.c runtime.c)
+target_include_directories(sabotage-fake PRIVATE .)
+set_target_properties(sabotage-fake sabotage-runner PROPERTIES EXCLUDE_FROM_ALL OFF)
+
 # A runtime that does nothing, on which no real case may pass.
 if(TARGET conformance-amd)
   find_rocm()
