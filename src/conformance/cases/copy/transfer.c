@@ -11,15 +11,17 @@ struct shape {
 	bool infers_kind;
 };
 
-static const struct shape inner = {
-	"an inner box", { 37, 11, 5 }, { 3, 2, 1 }, { 6, 1, 2 }, false
-};
 static const struct shape whole = { "a whole block", { 75, 7, 3 }, { 0 }, { 0 }, false };
 static const struct shape empty = { "no bytes", { 0, 2, 2 }, { 1, 1, 1 }, { 2, 1, 1 }, false };
 
+/* HIP may queue each row by itself, and makes the host wait once a few dozen are pending. */
+static const struct shape few_rows = {
+	"a few rows", { 36, 3, 2 }, { 4, 2, 1 }, { 8, 1, 2 }, false
+};
+
 static const struct shape *const shapes[] = {
 	&whole,
-	&inner,
+	&(const struct shape){ "an inner box", { 37, 11, 5 }, { 3, 2, 1 }, { 6, 1, 2 }, false },
 	&empty,
 	&(const struct shape){ "one element", { 1, 1, 1 }, { 5, 3, 2 }, { 2, 1, 1 }, true },
 	&(const struct shape){ "a far corner", { 129, 3, 2 }, { 7, 4, 3 }, { 0 }, true },
@@ -232,7 +234,7 @@ static void check_order_on(struct test *t, const struct form *form, struct route
 	if (touches(route, PAGEABLE) || kind_of(route) == hipMemcpyHostToHost)
 		return;
 
-	struct transfer op = new_transfer(t, form, route, &inner, stream);
+	struct transfer op = new_transfer(t, form, route, &few_rows, stream);
 	const struct box next_target = spare_for(t, &op.to);
 	const struct box next_source = spare_for(t, &op.from);
 	const struct box last_source = spare_for(t, &op.from);
@@ -288,6 +290,15 @@ static void push_out(struct box *box, const struct form *form, const struct tran
 		box->corner.z++;
 }
 
+/* It overlooks a pointer's offset beside an array, and HIP 7 does so in hipMemcpy2D too. */
+static bool hip_sees_overrun(const struct form *form, const struct box *end,
+			     const struct box *other)
+{
+	const bool is_plain_2d = form->dimensions == 2 && form->traits & TAKES_KIND;
+
+	return end->place != DEVICE || (other->place != ARRAY && !is_plain_2d);
+}
+
 static void check_faults_at_end(struct test *t, const struct form *form,
 				const struct transfer *sound, bool at_source)
 {
@@ -298,8 +309,7 @@ static void check_faults_at_end(struct test *t, const struct form *form,
 
 	if (!end->place || end->place & HOST)
 		return;
-	/* Beside an array, HIP does not check where the box lies in device memory. */
-	if (!(IS_AMD && end->place == DEVICE && other->place == ARRAY)) {
+	if (!IS_AMD || hip_sees_overrun(form, end, other)) {
 		push_out(end, form, &op);
 		check_refusal(t, form, &op, hipErrorInvalidValue, "an overrun", name);
 	}
