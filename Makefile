@@ -7,7 +7,7 @@ CMAKE_FLAGS ?=
 PACKAGE_BUILD ?= $(BUILD)-package
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all configure setup run test sdk package install lint format clean
+.PHONY: all configure setup run test bench sdk package install lint format clean
 # Prerequisites below are steps in order. The build itself is parallel.
 .NOTPARALLEL:
 
@@ -28,6 +28,9 @@ run: setup
 
 test: setup all
 	ctest --test-dir "$(BUILD)" --output-on-failure --no-tests=error -j $(JOBS)
+
+bench: setup all
+	bench/all.py $(if $(PEERS),--peers "$(PEERS)") "$(BUILD)" $(PARTS)
 
 sdk: setup
 	@scripts/fetch-sdk

@@ -1,7 +1,11 @@
-# The peer that gemm.py runs. It links the toolkit's cuBLASLt, so it is never packaged.
+# The bare loops that the benchmarks run beside gpuvet. They are never packaged.
+add_executable(bare-cpu bare_cpu.c)
+target_link_libraries(bare-cpu PRIVATE gpuvet-base PkgConfig::OPENBLAS OpenMP::OpenMP_C)
+
 find_cuda()
 find_library(CUBLASLT_LIBRARY cublasLt HINTS ${CUDA_ROOT} PATH_SUFFIXES lib64 lib)
 if(CUDA_ROOT)
+  add_executable(bare-cuda bare_cuda.c)
   # Without the library it is still compiled, so that CI checks it.
   if(CUBLASLT_LIBRARY)
     add_executable(bare-cublaslt bare_cublaslt.c)
@@ -9,6 +13,8 @@ if(CUDA_ROOT)
   else()
     add_library(bare-cublaslt OBJECT bare_cublaslt.c)
   endif()
-  target_include_directories(bare-cublaslt SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
-  target_link_libraries(bare-cublaslt PRIVATE gpuvet-base ${CUDA_RUNTIME} Threads::Threads rt)
+  foreach(program bare-cuda bare-cublaslt)
+    target_include_directories(${program} SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+    target_link_libraries(${program} PRIVATE gpuvet-base ${CUDA_RUNTIME} Threads::Threads rt)
+  endforeach()
 endif()

@@ -2,9 +2,11 @@
  * A bare cuBLASLt loop: the speed that gpuvet's checked loop is measured against. It shares only
  * the operands' values with gpuvet, since they move the rate of a GPU at its power limit.
  *
- * usage: bare-cublaslt FORMAT M N K TRANSA TRANSB BETA INIT [ALGORITHM SECONDS]
- * Prints that algorithm's GFLOPS by the wall clock, or with none the number of the fastest.
+ * usage: bare-cublaslt FORMAT M N K TRANSA TRANSB BETA INIT [ALGORITHM SECONDS UPLOADS]
+ * Prints that algorithm's GFLOPS by the wall clock, or with none the number of the fastest. With
+ * UPLOADS 1, the operands are copied from the host before each call.
  */
+#include "bare.h"
 #include "base/clock.h"
 #include "kernels/recipe.h"
 #include "platform/gemm.h"
@@ -12,11 +14,7 @@
 #include <cublasLt.h>
 #include <cuda_runtime_api.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-#define MUST(call) must((int)(call), #call)
 
 enum {
 	CANDIDATES = 8,
@@ -44,17 +42,11 @@ struct gemm {
 	cublasLtMatmulDesc_t operation;
 	cublasLtMatrixLayout_t layouts[GEMM_OPERANDS];
 	void *matrices[GEMM_OPERANDS];
+	size_t bytes[GEMM_OPERANDS];
+	void *on_host[GEMM_OPERANDS]; /* Those to upload. */
 	void *workspace;
 	uint64_t alpha_bits, beta_bits;
 };
-
-static void must(int status, const char *call)
-{
-	if (status == 0)
-		return;
-	fprintf(stderr, "bare-cublaslt: %s gave %d\n", call, status);
-	exit(2);
-}
 
 /* Repeats a stretch of a prime length, which is quick and leaves no two columns alike. */
 static void *upload(enum number_format format, uint64_t elements, enum pattern pattern,
@@ -90,13 +82,17 @@ static double seconds_per_call(const struct gemm *gemm, const cublasLtMatmulAlgo
 	const uint64_t calls = (uint64_t)fmax(wanted_calls, 1);
 	const double start_s = clock_now_s();
 
-	for (uint64_t i = 0; i < calls; i++)
+	for (uint64_t i = 0; i < calls; i++) {
+		for (size_t operand = 0; gemm->on_host[operand]; operand++)
+			MUST(cudaMemcpyAsync(gemm->matrices[operand], gemm->on_host[operand],
+					     gemm->bytes[operand], cudaMemcpyHostToDevice, NULL));
 		MUST(cublasLtMatmul(gemm->handle, gemm->operation, &gemm->alpha_bits,
 				    gemm->matrices[GEMM_A], gemm->layouts[GEMM_A],
 				    gemm->matrices[GEMM_B], gemm->layouts[GEMM_B], &gemm->beta_bits,
 				    gemm->matrices[GEMM_C], gemm->layouts[GEMM_C],
 				    gemm->matrices[GEMM_D], gemm->layouts[GEMM_D], algorithm,
 				    gemm->workspace, WORKSPACE_BYTES, NULL));
+	}
 	MUST(cudaDeviceSynchronize());
 	return (clock_now_s() - start_s) / (double)calls;
 }
@@ -178,6 +174,18 @@ static void describe(struct gemm *gemm, const struct format *format,
 						rows, columns, (int64_t)rows));
 		gemm->matrices[operand] = upload(is_input ? format->input : format->output,
 						 rows * columns, pattern, random_bits(1, operand));
+		gemm->bytes[operand] =
+			rows * columns *
+			format_layout(is_input ? format->input : format->output)->bits / 8;
+	}
+}
+
+static void copy_to_host(struct gemm *gemm)
+{
+	for (size_t operand = 0; operand < (gemm->beta_bits ? GEMM_D : GEMM_C); operand++) {
+		MUST(cudaMallocHost(&gemm->on_host[operand], gemm->bytes[operand]));
+		MUST(cudaMemcpy(gemm->on_host[operand], gemm->matrices[operand],
+				gemm->bytes[operand], cudaMemcpyDeviceToHost));
 	}
 }
 
@@ -186,20 +194,20 @@ int main(int argc, char **argv)
 	const struct format *format = NULL;
 	struct gemm gemm = { 0 };
 
-	for (size_t i = 0; (argc == 9 || argc == 11) && i < G_N_ELEMENTS(formats); i++) {
+	for (size_t i = 0; (argc == 9 || argc == 12) && i < G_N_ELEMENTS(formats); i++) {
 		if (strcmp(argv[1], formats[i].name) == 0)
 			format = &formats[i];
 	}
 	if (!format) {
 		fputs("usage: bare-cublaslt FORMAT M N K TRANSA TRANSB BETA INIT [ALGORITHM "
-		      "SECONDS]\n",
+		      "SECONDS UPLOADS]\n",
 		      stderr);
 		return 2;
 	}
 	const struct gemm_problem sizes = {
-		.m = g_ascii_strtoull(argv[2], NULL, 10),
-		.n = g_ascii_strtoull(argv[3], NULL, 10),
-		.k = g_ascii_strtoull(argv[4], NULL, 10),
+		.m = whole_number(argv[2]),
+		.n = whole_number(argv[3]),
+		.k = whole_number(argv[4]),
 		.transpose_a = strcmp(argv[5], "0") != 0,
 		.transpose_b = strcmp(argv[6], "0") != 0,
 	};
@@ -214,9 +222,11 @@ int main(int argc, char **argv)
 		printf("%d\n", fastest(&gemm, found, count));
 		return 0;
 	}
-	const uint64_t algorithm = g_ascii_strtoull(argv[9], NULL, 10);
+	const uint64_t algorithm = whole_number(argv[9]);
 
 	MUST(algorithm >= (uint64_t)count);
+	if (whole_number(argv[11]))
+		copy_to_host(&gemm);
 	printf("%.1f\n",
 	       2 * (double)sizes.m * (double)sizes.n * (double)sizes.k / 1e9 /
 		       sustain(&gemm, &found[algorithm].algo, g_ascii_strtod(argv[10], NULL)));

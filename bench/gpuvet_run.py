@@ -1,13 +1,14 @@
-"""Runs one action on the first device, as a user would, for the benchmarks."""
+"""Runs one action on the first device, as a user would, and compares it, for the benchmarks."""
 
 import json
 import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 
@@ -37,11 +38,11 @@ def follow_action(gpuvet: Path, keys: str, *flags: str) -> Iterator[tuple[int, d
         raise SystemExit(f"{keys} did not pass")
 
 
-def run_action(gpuvet: Path, keys: str) -> Run:
+def run_action(gpuvet: Path, keys: str, *flags: str) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         config, results = write_config(folder, keys), Path(folder, "results.jsonl")
         start = time.monotonic()
-        run = subprocess.run([gpuvet, "run", config, "--results", results], stdout=subprocess.PIPE)
+        run = subprocess.run([gpuvet, "run", config, "--results", results, *flags], stdout=subprocess.PIPE)
         seconds = time.monotonic() - start
         if run.returncode != 0:
             raise SystemExit(f"{keys} did not pass:\n{run.stdout.decode()}")
@@ -49,3 +50,21 @@ def run_action(gpuvet: Path, keys: str) -> Run:
     measurements = [step["measurement"] for step in steps if "measurement" in step]
     (verdict,) = [step["diagnosis"]["message"] for step in steps if "diagnosis" in step]
     return Run(seconds, {each["name"]: each["value"] for each in measurements}, verdict)
+
+
+def output_of(*command: object) -> str:
+    return subprocess.check_output([str(word) for word in command], text=True).strip()
+
+
+def print_heading(subject: str, peer: str) -> None:
+    print(f"\n| {subject} | gpuvet | {peer} | Ratio |\n|---|---|---|---|")
+
+
+def print_row(what: str, ours: float, theirs: float | None) -> None:
+    peer = f"{theirs:.4g} | {ours / theirs:.3f}" if theirs else "|"
+    print(f"| {what} | {ours:.4g} | {peer} |", flush=True)
+
+
+def alternate(what: str, ours: Callable[[], float], theirs: Callable[[], float], pairs: int) -> None:
+    rates = [(theirs(), ours()) for _ in range(pairs)]
+    print_row(what, median(rate for _, rate in rates), median(rate for rate, _ in rates))
