@@ -122,6 +122,44 @@ INLINE void add_quad(uint64_t sums[4], word_quad words, uint32_t place)
 	sums[3] += words[3] * key;
 }
 
+INLINE uint64_t digest_elements_of(const GLOBAL uint8_t *bytes, uint32_t first, uint32_t end,
+				   uint32_t bits)
+{
+	uint64_t sum = 0;
+	uint32_t place = first + lane_index();
+
+	for (; place + (LOADS_IN_FLIGHT - 1) * WAVE_LANES < end;
+	     place += LOADS_IN_FLIGHT * WAVE_LANES) {
+		uint64_t elements[LOADS_IN_FLIGHT];
+
+#pragma GCC unroll 8
+		for (uint32_t i = 0; i < LOADS_IN_FLIGHT; i++)
+			elements[i] = element_load(bytes, place + i * WAVE_LANES, bits);
+#pragma GCC unroll 8
+		for (uint32_t i = 0; i < LOADS_IN_FLIGHT; i++)
+			sum += elements[i] * place_key(SEGMENT_BYTES + place + i * WAVE_LANES);
+	}
+	for (; place < end; place += WAVE_LANES)
+		sum += element_load(bytes, place, bits) * place_key(SEGMENT_BYTES + place);
+	return sum;
+}
+
+/* Each width is compiled apart, so that no test of it stands between the loads. */
+INLINE uint64_t digest_elements(const GLOBAL uint8_t *bytes, uint32_t first, uint32_t end,
+				uint32_t bits)
+{
+	switch (bits) {
+	case 64:
+		return digest_elements_of(bytes, first, end, 64);
+	case 32:
+		return digest_elements_of(bytes, first, end, 32);
+	case 16:
+		return digest_elements_of(bytes, first, end, 16);
+	default:
+		return digest_elements_of(bytes, first, end, 8);
+	}
+}
+
 /*
  * A sum of words times odd keys, so that a change within any one word always shows. Lanes split
  * the segment by place and not by address: a rotated column may be aligned differently.
@@ -150,10 +188,8 @@ INLINE uint64_t digest_segment(const struct matrix_shape *shape, const GLOBAL ui
 	}
 	for (; place < quads; place += WAVE_LANES)
 		add_quad(sums, load_once((const GLOBAL word_quad *)bytes + place), place);
-	for (uint32_t i = quads * (uint32_t)sizeof(word_quad) / size + lane_index(); i < elements;
-	     i += WAVE_LANES)
-		sums[0] +=
-			element_load(bytes, i, shape->number.bits) * place_key(SEGMENT_BYTES + i);
+	sums[0] += digest_elements(bytes, quads * (uint32_t)sizeof(word_quad) / size, elements,
+				   shape->number.bits);
 	return wave_sum(sums[0] + sums[1] * UINT64_C(0x9e3779b97f4a7c15) +
 			sums[2] * UINT64_C(0xbf58476d1ce4e5b9) +
 			sums[3] * UINT64_C(0x94d049bb133111eb));
