@@ -7,8 +7,6 @@
 #include <inttypes.h>
 
 enum {
-	/* Copies between two checks. Enough that the host keeps ahead of small ones. */
-	MAX_COPIES = 256,
 	LATENCY_PROBES = 16,
 	LINK_READINGS = 3,
 	WAKING_LINK_READINGS = 1000,
@@ -71,7 +69,7 @@ static bool copy_together(struct sweep *sweep, uint64_t size, uint64_t copies, d
 		if (!transfer_start(&sweep->transfers[i], size, copies, error))
 			return false;
 	}
-	if (size == sweep->transfers[0].bytes)
+	if (size == largest_block(sweep->shared->config))
 		read_link(sweep);
 	for (size_t i = 0; i < sweep->count; i++) {
 		if (!transfer_wait(&sweep->transfers[i], &seconds[i], error))
@@ -99,7 +97,7 @@ static bool run_calls(struct sweep *sweep, size_t size_index, uint64_t calls, bo
 {
 	const struct link_step *shared = sweep->shared;
 	const uint64_t size = shared->config->sizes.items[size_index];
-	const uint64_t together = smaller(sweep->transfers[0].bytes / size, MAX_COPIES);
+	const uint64_t together = smaller(sweep->transfers[0].bytes / size, MAX_QUEUED_COPIES);
 	const bool is_forced = shared->step->options->duration_s > 0;
 	g_autofree double *seconds = g_new(double, sweep->count);
 
@@ -110,7 +108,7 @@ static bool run_calls(struct sweep *sweep, size_t size_index, uint64_t calls, bo
 		if (!copy_together(sweep, size, copies, seconds, error))
 			return false;
 		done += copies;
-		if (is_timed && size == sweep->transfers[0].bytes) {
+		if (is_timed && size == largest_block(sweep->shared->config)) {
 			sweep->together.bytes += (double)(size * copies * sweep->count);
 			sweep->together.seconds += sweep->wall_s;
 		}
@@ -193,7 +191,7 @@ static double worrying_share(const struct sweep *sweep)
 	const bool has_company =
 		sweep->count > 1 || (step->is_parallel && step->devices_in_round > 1);
 
-	if (sweep->transfers[0].bytes < large_bytes ||
+	if (largest_block(config) < large_bytes ||
 	    (config->executor == EXECUTOR_KERNEL && config->copy_blocks < HOST_LINK_BLOCKS))
 		return 0;
 	/* Devices may share a switch, and both directions the host's memory. */
@@ -273,7 +271,7 @@ static void report(const struct sweep *sweep, struct transfer *transfer)
 
 	link.block_bytes = WORD_BYTES;
 	step_measure_link(shared->step, &link, "link_latency", transfer->latency_s * 1e6, "us");
-	link.block_bytes = sizes->items[sizes->count - 1];
+	link.block_bytes = largest_block(shared->config);
 	step_measure_link(shared->step, &link, "link_time",
 			  transfer->sizes[sizes->count - 1].seconds, "s");
 	for (size_t i = 0; i < sizes->count; i++) {

@@ -83,6 +83,16 @@ static uint64_t default_blocks(const struct transfer *transfer, size_t sharers)
 	return has_host_end ? MIN(share, HOST_LINK_BLOCKS) : share;
 }
 
+/* With room for several copies, since one alone is timed together with its own start. */
+static uint64_t buffer_bytes(const struct link_config *config)
+{
+	const uint64_t ample_bytes = UINT64_C(64) << 20;
+	const uint64_t block = largest_block(config);
+	const uint64_t copies = smaller(config->hot_calls, MAX_QUEUED_COPIES);
+
+	return block * larger(smaller(copies, ample_bytes / block), 1);
+}
+
 bool transfer_open(struct transfer *transfer, struct step *step, const struct link_config *config,
 		   size_t sharers, GError **error)
 {
@@ -93,7 +103,7 @@ bool transfer_open(struct transfer *transfer, struct step *step, const struct li
 	name_place(&transfer->to, link->destination, sizeof(link->destination));
 	transfer->step = step;
 	transfer->config = config;
-	transfer->bytes = config->sizes.items[config->sizes.count - 1];
+	transfer->bytes = buffer_bytes(config);
 	transfer->seed = random_bits(random_bits(step->seed, g_str_hash(link->source)),
 				     g_str_hash(link->destination));
 	transfer->grid = (struct grid){

@@ -27,10 +27,18 @@ struct size_totals {
 	double bytes, seconds;
 };
 
-/* These fill a link to the host. With more, reads crowd out the writes that go the other way. */
 enum {
-	HOST_LINK_BLOCKS = 16
+	/* These fill a link to the host. With more, reads crowd out the writes that go the other
+	 * way. */
+	HOST_LINK_BLOCKS = 16,
+	/* Between two checks. Enough that the host keeps ahead of small ones. */
+	MAX_QUEUED_COPIES = 256,
 };
+
+static inline uint64_t largest_block(const struct link_config *config)
+{
+	return config->sizes.items[config->sizes.count - 1];
+}
 
 struct transfer {
 	/* What the caller fills in. */
