@@ -100,10 +100,18 @@ static void unpin(struct device *device, void *memory)
 static bool copy(struct device *device, enum queue_id queue, void *to, const void *from,
 		 size_t bytes, GError **error)
 {
-	(void)device;
+	const size_t bytes_worth_a_thread = (size_t)2 << 20;
+	const size_t parts = CLAMP(bytes / bytes_worth_a_thread, 1, MAX(device->info.units, 1));
+
 	(void)queue;
 	(void)error;
-	memcpy(to, from, bytes);
+#pragma omp parallel for if (parts > 1)
+	for (size_t part = 0; part < parts; part++) {
+		const size_t first = bytes / parts * part;
+
+		memcpy((char *)to + first, (const char *)from + first,
+		       part + 1 < parts ? bytes / parts : bytes - first);
+	}
 	return true;
 }
 
