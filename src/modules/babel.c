@@ -322,7 +322,7 @@ static const struct option_group groups[] = {
 	{ 0 },
 };
 
-const struct module babel_module = {
+MODULE(babel) = {
 	.name = "babel",
 	.summary =
 		"Measures the memory's bandwidth with seven kernels, and verifies their results.",

@@ -282,7 +282,7 @@ static void clear_config(void *config)
 
 static const struct option_group groups[] = { { core_options, 0 }, { 0 } };
 
-const struct module core_module = {
+MODULE(core) = {
 	.name = "core",
 	.summary = "Runs the same work on every compute unit, and names any that gets it wrong.",
 	.config_size = sizeof(struct core_config),

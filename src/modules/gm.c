@@ -301,7 +301,7 @@ static void clear_config(void *config)
 
 static const struct option_group groups[] = { { gm_options, 0 }, { 0 } };
 
-const struct module gm_module = {
+MODULE(gm) = {
 	.name = "gm",
 	.summary = "Watches sensors while later actions run, and holds them to bounds.",
 	.config_size = sizeof(struct gm_config),

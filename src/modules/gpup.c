@@ -163,7 +163,7 @@ static void clear_config(void *own_config)
 
 static const struct option_group groups[] = { { gpup_options, 0 }, { 0 } };
 
-const struct module gpup_module = {
+MODULE(gpup) = {
 	.name = "gpup",
 	.summary = "Reports the properties of each device and of its links.",
 	.config_size = sizeof(struct gpup_config),

@@ -235,7 +235,7 @@ static const struct option_group groups[] = {
 	{ 0 },
 };
 
-const struct module gst_module = {
+MODULE(gst) = {
 	.name = "gst",
 	.summary = "Multiplies matrices flat out, checks every result, and holds the rate to a "
 		   "target.",
@@ -276,7 +276,7 @@ static const struct option_group perf_groups[] = {
 	{ 0 },
 };
 
-const struct module perf_module = {
+MODULE(perf) = {
 	.name = "perf",
 	.summary = "Times one batch of checked GEMMs against a target.",
 	.config_size = sizeof(struct gst_config),

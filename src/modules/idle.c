@@ -88,7 +88,7 @@ static char *describe(const void *config, double forced_s)
 	return g_strdup("leave out a device that is busy, and claim the others");
 }
 
-const struct module idle_module = {
+MODULE(idle) = {
 	.name = "idle",
 	.summary =
 		"Leaves a busy device out of all later actions, and claims an idle one for them.",

@@ -167,7 +167,7 @@ static const struct option_group groups[] = {
 	{ 0 },
 };
 
-const struct module iet_module = {
+MODULE(iet) = {
 	.name = "iet",
 	.summary = "Loads a device flat out, checks every result, and holds its power to a target.",
 	.config_size = sizeof(struct iet_config),

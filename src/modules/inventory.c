@@ -71,7 +71,7 @@ static char *describe(const void *config, double forced_s)
 	return g_strdup("identity, link, counters and the kernel's log");
 }
 
-const struct module inventory_module = {
+MODULE(inventory) = {
 	.name = "inventory",
 	.summary = "Judges a device's link, counters and kernel messages, without opening it.",
 	.groups = (const struct option_group[]){ { 0 } },

@@ -262,7 +262,7 @@ static const struct option_group groups[] = {
 	{ 0 },
 };
 
-const struct module mem_module = {
+MODULE(mem) = {
 	.name = "mem",
 	.summary = "Runs eleven pattern tests over all free memory.",
 	.config_size = sizeof(struct mem_config),

@@ -1,8 +1,20 @@
 #include "modules/modules.h"
 
-const struct module *const all_modules[] = {
-	&gst_module,  &perf_module,	 &iet_module,	&tst_module,	 &pulse_module,
-	&core_module, &mem_module,	 &babel_module, &pebb_module,	 &pbqt_module,
-	&peqt_module, &smqt_module,	 &gpup_module,	&gm_module,	 &pesm_module,
-	&rcqt_module, &inventory_module, &idle_module,	&runtime_module, NULL
+#include <string.h>
+
+enum {
+	MAX_MODULES = 64
 };
+
+const struct module *all_modules[MAX_MODULES + 1];
+
+void module_register(const struct module *module)
+{
+	static size_t count;
+	size_t place = count++;
+
+	g_assert(count <= MAX_MODULES);
+	for (; place > 0 && strcmp(all_modules[place - 1]->name, module->name) > 0; place--)
+		all_modules[place] = all_modules[place - 1];
+	all_modules[place] = module;
+}

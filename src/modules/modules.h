@@ -3,27 +3,18 @@
 
 #include "input/module.h"
 
-extern const struct module gst_module;
-extern const struct module perf_module;
-extern const struct module iet_module;
-extern const struct module tst_module;
-extern const struct module pulse_module;
-extern const struct module core_module;
-extern const struct module mem_module;
-extern const struct module babel_module;
-extern const struct module pebb_module;
-extern const struct module pbqt_module;
-extern const struct module peqt_module;
-extern const struct module smqt_module;
-extern const struct module gpup_module;
-extern const struct module gm_module;
-extern const struct module pesm_module;
-extern const struct module rcqt_module;
-extern const struct module inventory_module;
-extern const struct module idle_module;
-extern const struct module runtime_module;
+/* In the order of their names. Ends with NULL. */
+extern const struct module *all_modules[];
 
-/* Ends with NULL. */
-extern const struct module *const all_modules[];
+void module_register(const struct module *module);
+
+/* Declares a module, whose initialiser follows. */
+#define MODULE(id)                                                   \
+	static const struct module id##_module;                      \
+	__attribute__((constructor)) static void register_##id(void) \
+	{                                                            \
+		module_register(&id##_module);                       \
+	}                                                            \
+	static const struct module id##_module
 
 #endif

@@ -365,7 +365,7 @@ static const struct option_group groups[] = {
 	{ 0 },
 };
 
-const struct module pbqt_module = {
+MODULE(pbqt) = {
 	.name = "pbqt",
 	.summary = "Measures transfers between devices, and verifies every copy.",
 	.config_size = sizeof(struct pbqt_config),

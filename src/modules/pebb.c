@@ -175,7 +175,7 @@ static const struct option_group groups[] = {
 	{ 0 },
 };
 
-const struct module pebb_module = {
+MODULE(pebb) = {
 	.name = "pebb",
 	.summary = "Measures transfers between the host and each device, and verifies every copy.",
 	.config_size = sizeof(struct pebb_config),

@@ -295,7 +295,7 @@ static void clear_config(void *own_config)
 
 static const struct option_group groups[] = { { peqt_options, 0 }, { 0 } };
 
-const struct module peqt_module = {
+MODULE(peqt) = {
 	.name = "peqt",
 	.summary = "Reports PCIe capabilities, matches them with patterns, and checks the link.",
 	.config_size = sizeof(struct peqt_config),

@@ -218,7 +218,7 @@ static char *describe(const void *config, double forced_s)
 
 static const struct option_group groups[] = { { pesm_options, 0 }, { 0 } };
 
-const struct module pesm_module = {
+MODULE(pesm) = {
 	.name = "pesm",
 	.summary = "Watches the PCIe link and the power state while later actions run.",
 	.config_size = sizeof(struct pesm_config),

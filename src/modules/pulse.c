@@ -214,7 +214,7 @@ static const struct option_default defaults[] = {
 	DRIVE_DEFAULTS, { "matrix_size", "4096" }, { "alpha", "2" }, { "beta", "-1" }, { 0 },
 };
 
-const struct module pulse_module = {
+MODULE(pulse) = {
 	.name = "pulse",
 	.summary = "Swings devices between full load and rest, in step, and checks every result.",
 	.config_size = sizeof(struct pulse_config),

@@ -187,7 +187,7 @@ static void clear_config(void *own_config)
 
 static const struct option_group groups[] = { { rcqt_options, 0 }, { 0 } };
 
-const struct module rcqt_module = {
+MODULE(rcqt) = {
 	.name = "rcqt",
 	.summary = "Checks that packages are installed. It runs once, and needs no device.",
 	.config_size = sizeof(struct rcqt_config),

@@ -92,7 +92,7 @@ static void clear_config(void *config)
 	g_strfreev(((struct runtime_config *)config)->cases);
 }
 
-const struct module runtime_module = {
+MODULE(runtime) = {
 	.name = "runtime",
 	.summary = "Runs conformance cases, to show that the HIP or CUDA runtime works.",
 	.config_size = sizeof(struct runtime_config),

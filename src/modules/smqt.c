@@ -154,7 +154,7 @@ static char *describe(const void *config, double forced_s)
 
 static const struct option_group groups[] = { { smqt_options, 0 }, { 0 } };
 
-const struct module smqt_module = {
+MODULE(smqt) = {
 	.name = "smqt",
 	.summary = "Checks the sizes and addresses of each device's PCI BARs.",
 	.config_size = sizeof(struct smqt_config),

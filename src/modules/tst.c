@@ -135,7 +135,7 @@ static const struct option_group groups[] = {
 	{ 0 },
 };
 
-const struct module tst_module = {
+MODULE(tst) = {
 	.name = "tst",
 	.summary = "Heats a device, checks every result, and fails if it gets too hot.",
 	.config_size = sizeof(struct tst_config),
