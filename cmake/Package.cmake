@@ -1,9 +1,11 @@
 # Install rules, the .deb and the relocatable tarball. Both hold whatever any folder installs.
 
 # Keeps the library folders that the build linked against, so that packaging copies those very files.
+# The build gets the same run path: CMake would otherwise pad it with an empty entry, which to the
+# loader means the working directory.
 function(install_program target destination)
   if(TARGET ${target})
-    set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
     install(TARGETS ${target} DESTINATION ${destination})
   endif()
 endfunction()

@@ -56,6 +56,13 @@ check_contents() {
 		lib/systemd/system/gpuvet-prometheus.{service,timer} lib/gpuvet/cpu.so; do
 		(cd "$1" && compgen -G "$file" >/dev/null) || die "the package lacks $file"
 	done
+	elf_files "$1" | while read -r file; do
+		# An empty or relative entry would load libraries from the working directory.
+		if readelf --dynamic "$file" | sed -nE 's/.*\(R(UN)?PATH\).*\[(.*)\]$/\2/p' | tr : '\n' |
+			grep -vE '^(/|[$]ORIGIN/)'; then
+			die "${file#"$1"/} has a run path that is empty or relative"
+		fi
+	done
 	[[ ! -e $1/lib/gpuvet/fake.so ]] || die "the package holds the tests' fake platform"
 	if [[ -e $1/lib/gpuvet/nvidia.so ]]; then
 		[[ -s $1/share/gpuvet/licences/cuda-runtime ]] || die "the package lacks CUDA's licence"

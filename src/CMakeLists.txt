@@ -29,9 +29,9 @@ target_link_libraries(platform-cpu PRIVATE gpuvet-cpu)
 
 add_executable(gpuvet
   base/installed.c
+  base/output.c
   base/scratch.c
   base/text.c
-  base/text_file.c
   base/whole_file.c
   cli/arch.c
   cli/arch_name.c

@@ -1,16 +1,16 @@
 #include "base/whole_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool cannot_write(const char *path, int number, GError **error)
+/* Puts the path before the reason. */
+static bool cannot_write(const char *path, GError **error)
 {
-	return set_problem(error, CODE_SYSTEM, "cannot write %s: %s", *path ? path : "\"\"",
-			   g_strerror(number));
+	g_prefix_error(error, "cannot write %s: ", *path ? path : "\"\"");
+	return false;
 }
 
 static bool is_special(const char *path)
@@ -49,47 +49,67 @@ bool whole_file_would_replace(const char *path, const char *other)
 	return !is_special(path) && strcmp(first, second) == 0;
 }
 
+static bool find_target(struct whole_file *file, const char *path, GError **error)
+{
+	*file = (struct whole_file){ .path = path };
+	if (g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR))
+		return set_problem(error, CODE_SYSTEM, "%s", g_strerror(EISDIR));
+	return output_place_find(&file->target, path, LAST_LINK_FOLLOWED, error);
+}
+
+static bool is_written_in_place(const struct whole_file *file)
+{
+	return file->target.is_descriptor || is_special(file->path);
+}
+
+static bool open_scratch(struct whole_file *file, GError **error)
+{
+	/* Hidden and with no extension, so that nothing that watches the folder takes it. */
+	g_autofree char *name = g_strdup_printf(".gpuvet-%08x%08x", g_random_int(), g_random_int());
+	const int folder = file->target.folder;
+	struct stat old;
+
+	file->stream =
+		output_place_open(&(struct output_place){ folder, name, false }, O_EXCL, error);
+	if (!file->stream)
+		return false;
+	file->scratch = g_steal_pointer(&name);
+	if (fstatat(folder, file->target.name, &old, AT_SYMLINK_NOFOLLOW) == 0 &&
+	    S_ISREG(old.st_mode))
+		fchmod(fileno(file->stream), old.st_mode & 0777);
+	return true;
+}
+
 bool whole_file_can_write(const char *path, GError **error)
 {
 	g_auto(WholeFile) trial = { 0 };
 
-	if (!*path || g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR))
-		return cannot_write(path, *path ? EISDIR : ENOENT, error);
 	/* Opening a pipe would wait for its reader, and closing it would send the reader away. */
-	return is_special(path) || whole_file_open(&trial, path, error);
+	return (find_target(&trial, path, error) &&
+		(is_written_in_place(&trial) || open_scratch(&trial, error))) ||
+	       cannot_write(path, error);
 }
 
 bool whole_file_open(struct whole_file *file, const char *path, GError **error)
 {
-	struct stat old;
-
-	*file = (struct whole_file){ .path = path, .target = resolve(path) };
-	if (is_special(path)) {
-		file->stream = fopen(path, "we");
-		return file->stream || cannot_write(path, errno, error);
-	}
-
-	g_autofree char *folder = g_path_get_dirname(file->target);
-	/* Hidden and with no extension, so that nothing that watches the folder takes it. */
-	g_autofree char *scratch = g_build_filename(folder, ".gpuvet-XXXXXX", NULL);
-	const int descriptor = g_mkstemp_full(scratch, O_WRONLY | O_CLOEXEC, 0666);
-
-	if (descriptor < 0)
-		return cannot_write(path, errno, error);
-	if (stat(path, &old) == 0)
-		fchmod(descriptor, old.st_mode & 0777);
-	file->scratch = g_steal_pointer(&scratch);
-	file->stream = fdopen(descriptor, "w");
-	return file->stream || cannot_write(path, errno, error);
+	if (!find_target(file, path, error))
+		return cannot_write(path, error);
+	if (is_written_in_place(file))
+		file->stream = output_place_open(&file->target, O_TRUNC, error);
+	else
+		open_scratch(file, error);
+	return file->stream || cannot_write(path, error);
 }
 
 bool whole_file_commit(struct whole_file *file, GError **error)
 {
+	const int folder = file->target.folder;
+
 	if (fflush(file->stream) != 0 || ferror(file->stream) ||
 	    (file->scratch && fsync(fileno(file->stream)) != 0) ||
 	    fclose(g_steal_pointer(&file->stream)) != 0 ||
-	    (file->scratch && rename(file->scratch, file->target) != 0))
-		return cannot_write(file->path, errno, error);
+	    (file->scratch && renameat(folder, file->scratch, folder, file->target.name) != 0))
+		return output_failed(error) || cannot_write(file->path, error);
 	g_clear_pointer(&file->scratch, g_free);
 	return true;
 }
@@ -99,8 +119,8 @@ void whole_file_clear(struct whole_file *file)
 	if (file->stream)
 		(void)fclose(file->stream);
 	if (file->scratch)
-		unlink(file->scratch);
+		unlinkat(file->target.folder, file->scratch, 0);
 	g_free(file->scratch);
-	g_free(file->target);
+	output_place_clear(&file->target);
 	*file = (struct whole_file){ 0 };
 }

@@ -2,15 +2,13 @@
 #ifndef GPUVET_BASE_WHOLE_FILE_H
 #define GPUVET_BASE_WHOLE_FILE_H
 
-#include "base/codes.h"
-
-#include <stdio.h>
+#include "base/output.h"
 
 struct whole_file {
 	FILE *stream;
 	const char *path;
-	char *target;  /* The path with its links followed. */
-	char *scratch; /* NULL for a pipe or a device, which is written in place. */
+	struct output_place target;
+	char *scratch; /* A name in the target's folder. NULL for what is written in place. */
 };
 
 bool whole_file_open(struct whole_file *file, const char *path, GError **error);

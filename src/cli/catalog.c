@@ -1,5 +1,5 @@
 /* gpuvet catalog: publishes what the cases declare, as a page or as JSON. */
-#include "base/text_file.h"
+#include "base/output.h"
 #include "cli/catalog_data.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
@@ -35,7 +35,7 @@ static const char *find_conflict(const struct catalog_flags *own, char **operand
 static bool write_text(const char *path, const char *text, GError **error)
 {
 	if (strcmp(path, "-") != 0)
-		return write_text_file(path, "we", text, error);
+		return output_write_text(path, O_TRUNC, text, error);
 	puts(text);
 	return true;
 }

@@ -1,5 +1,6 @@
 /* gpuvet fleet: runs a command on many nodes through Slurm, and reports on them all. */
 #include "fleet/fleet.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
@@ -10,7 +11,6 @@
 #include "results/results_file.h"
 #include "runner/interrupt.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #define DEFAULT_SILENCE "2m"
@@ -116,11 +116,12 @@ static bool resolve(struct fleet_flags *own, struct fleet_options *options, GErr
 /* An earlier run's files would be reported as this one's. */
 static char *make_folder(const char *wanted, GError **error)
 {
-	g_autofree char *path = wanted ? flags_operand(wanted) : results_state_template("-fleet");
+	g_autofree char *path = wanted ? flags_operand(wanted) : results_state_path("-fleet");
+	g_autoptr(GError) reason = NULL;
 
-	if (wanted ? g_mkdir_with_parents(path, 0777) != 0 : !g_mkdtemp_full(path, 0777)) {
+	if (!output_make_folder(path, 0777, &reason)) {
 		set_problem(error, CODE_SYSTEM, "cannot make %s: %s; give another with --results",
-			    path, g_strerror(errno));
+			    path, reason->message);
 		return NULL;
 	}
 
@@ -132,14 +133,6 @@ static char *make_folder(const char *wanted, GError **error)
 	return *error ? NULL : g_steal_pointer(&path);
 }
 
-/* Better found now than after hours of testing. */
-static bool can_report(const struct fleet_flags *own, GError **error)
-{
-	g_autoptr(Baseline) baseline = own->baseline ? baseline_load(own->baseline, error) : NULL;
-
-	return (baseline || !own->baseline) && report_files_check(&own->reports, NULL, error);
-}
-
 static int run_and_report(const struct fleet_flags *own, struct fleet_options *options,
 			  char **arguments, char **command, const char *request)
 {
@@ -148,13 +141,15 @@ static int run_and_report(const struct fleet_flags *own, struct fleet_options *o
 	g_autofree char *job_name =
 		g_strdup_printf("gpuvet-%08x%08x", g_random_int(), g_random_int());
 	g_autoptr(GError) error = NULL;
-	g_autoptr(GHashTable) survey = slurm_survey(&options->slurm, &error);
+	/* A bad one is better found now than after hours of testing. */
+	g_autoptr(Baseline) baseline = own->baseline ? baseline_load(own->baseline, &error) : NULL;
+	g_autoptr(GHashTable) survey = error ? NULL : slurm_survey(&options->slurm, &error);
 	g_auto(GStrv) nodes = survey ? slurm_chosen_nodes(&options->slurm, survey, &error) : NULL;
 	g_autofree char *path = nodes ? make_folder(own->results, &error) : NULL;
 	struct results_folder folder = { path, fleet_command, node_command, NULL };
 
 	/* Only now, since a report may be wanted inside the folder. */
-	if (path && !can_report(own, &error)) {
+	if (path && !report_files_check(&own->reports, NULL, &error)) {
 		rmdir(path);
 		g_clear_pointer(&path, g_free);
 	}
@@ -174,7 +169,7 @@ static int run_and_report(const struct fleet_flags *own, struct fleet_options *o
 
 	const int status = report_make(&(struct report_request){
 		.paths = (const char *[]){ path, NULL },
-		.baseline = own->baseline,
+		.baseline = baseline,
 		.files = &own->reports,
 	});
 

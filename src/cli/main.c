@@ -75,6 +75,9 @@ int main(int argc, char **argv)
 	/* When the reader of a pipe leaves, the run still ends with its verdict and its results. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	/* With none, GLib would look for programs in the working directory. */
+	if (!g_getenv("PATH") || !*g_getenv("PATH"))
+		g_setenv("PATH", "/usr/local/bin:/usr/bin:/bin", TRUE);
 	setlocale(LC_CTYPE, "");
 
 	const int status = run_by_name(argv);

@@ -1,5 +1,6 @@
 #include "cli/plan_run.h"
 
+#include "base/output.h"
 #include "base/scratch.h"
 #include "base/text.h"
 #include "cli/plan_cases.h"
@@ -13,9 +14,7 @@
 #include "runner/inventory.h"
 #include "runner/selection.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 /* The devices that jobs of one kind, for GPUs or for the CPU, can have. */
 struct hardware {
@@ -324,8 +323,6 @@ static char *results_path_for(const struct job_run *run, bool is_only_job)
 static struct history *take_history(const struct job_run *run, const char *path,
 				    const char *identity, GError **error)
 {
-	g_autofree char *backup = g_strconcat(path, ".interrupted", NULL);
-
 	if (run->refusal) {
 		g_propagate_error(error, g_error_copy(run->refusal));
 		return NULL;
@@ -334,10 +331,9 @@ static struct history *take_history(const struct job_run *run, const char *path,
 	g_autoptr(History) history = history_load(path, identity, run->devices, error);
 
 	/* The session starts the file anew, and may itself be killed before it has copied all. */
-	if (!history || rename(path, backup) == 0)
+	if (!history || output_add_suffix(path, ".interrupted", error))
 		return g_steal_pointer(&history);
-	set_problem(error, CODE_SYSTEM, "cannot keep %s as %s: %s", path, backup,
-		    g_strerror(errno));
+	g_prefix_error(error, "cannot keep %s as %s.interrupted: ", path, path);
 	return NULL;
 }
 
@@ -442,6 +438,13 @@ static bool reports_spare_others(const struct plan_request *request, const GPtrA
 	return true;
 }
 
+static bool empty_file(const char *path, GError **error)
+{
+	FILE *file = output_open(path, O_TRUNC, error);
+
+	return file && (fclose(file) == 0 || output_failed(error));
+}
+
 /* If this run were interrupted, --resume would take an earlier run's results for its own. */
 static bool discard_old_results(const GPtrArray *runs, GError **error)
 {
@@ -449,9 +452,10 @@ static bool discard_old_results(const GPtrArray *runs, GError **error)
 		g_autofree char *path = results_path_for(runs->pdata[i], runs->len == 1);
 
 		if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-		    (runs->len == 1 ? truncate(path, 0) : unlink(path)) != 0)
-			return set_problem(error, CODE_SYSTEM, "cannot replace %s: %s", path,
-					   g_strerror(errno));
+		    !(runs->len == 1 ? empty_file(path, error) : output_remove(path, error))) {
+			g_prefix_error(error, "cannot replace %s: ", path);
+			return false;
+		}
 	}
 	return true;
 }

@@ -1,14 +1,15 @@
 /* gpuvet report: summarises results files. */
 #include "cli/commands.h"
 #include "cli/flags.h"
+#include "report/console.h"
 
 int command_report(char **arguments)
 {
 	g_auto(Flags) flags = { 0 };
-	g_autofree char *baseline = NULL;
+	g_autofree char *baseline_path = NULL;
 	const GOptionEntry entries[] = {
-		TEXT_FLAG("baseline", baseline, "Flag rates that are below these earlier results",
-			  "RESULTS"),
+		TEXT_FLAG("baseline", baseline_path,
+			  "Flag rates that are below these earlier results", "RESULTS"),
 		{ 0 },
 	};
 	g_autoptr(GOptionContext) parser = command_parser(
@@ -26,6 +27,13 @@ int command_report(char **arguments)
 	if (!operands[0])
 		return usage_error(
 			"report takes results files or folders; see `gpuvet report --help`");
+
+	g_autoptr(Baseline) baseline = baseline_path ? baseline_load(baseline_path, &error) : NULL;
+
+	if (error) {
+		console_problem(problem_code(error), error->message);
+		return EXIT_ERROR;
+	}
 	return report_make(&(struct report_request){
 		.paths = (const char *const *)operands,
 		.baseline = baseline,

@@ -1,4 +1,5 @@
 /* rvs: the same program, with the flags and the output of AMD's ROCm Validation Suite. */
+#include "base/output.h"
 #include "cli/commands.h"
 #include "cli/rvs_actions.h"
 #include "cli/rvs_configs.h"
@@ -9,8 +10,6 @@
 #include "report/rvs/tables.h"
 #include "report/rvs/view.h"
 #include "runner/inventory.h"
-
-#include <errno.h>
 
 struct output {
 	const char *path;
@@ -65,8 +64,7 @@ static int list_gpus(const struct run_options *options)
 }
 
 /* `others` are paths that it must not overwrite; any may be NULL. */
-static bool open_output(struct output *output, const char *mode, const char *const others[3],
-			GError **error)
+static bool open_output(struct output *output, int how, const char *const others[3], GError **error)
 {
 	if (!output->path)
 		return true;
@@ -78,10 +76,11 @@ static bool open_output(struct output *output, const char *mode, const char *con
 	}
 	g_autofree char *folder = g_path_get_dirname(output->path);
 
-	if (g_mkdir_with_parents(folder, 0777) == 0)
-		output->file = fopen(output->path, mode);
-	return output->file || set_problem(error, CODE_SYSTEM, "cannot write %s: %s", output->path,
-					   g_strerror(errno));
+	if (output_make_folder(folder, 0777, error))
+		output->file = output_open(output->path, how, error);
+	if (!output->file)
+		g_prefix_error(error, "cannot write %s: ", output->path);
+	return output->file != NULL;
 }
 
 /* Returns the run's exit status, which a lost line spoils. */
@@ -185,9 +184,9 @@ static int run_with_outputs(struct rvs_run *run)
 	}
 	/* Anyone can write in /var/tmp, so a file that is there already is not ours to follow. */
 	if (error ||
-	    !open_output(&log, typed->append ? "ae" : "we",
+	    !open_output(&log, typed->append ? O_APPEND : O_TRUNC,
 			 (const char *[]){ run->config_path, json.path, typed->results }, &error) ||
-	    !open_output(&json, has_usual_json ? "wxe" : "we",
+	    !open_output(&json, has_usual_json ? O_EXCL : O_TRUNC,
 			 (const char *[]){ run->config_path, log.path, typed->results }, &error))
 		return close_output(&log, give_up(error));
 	if (json.file)

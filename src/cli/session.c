@@ -1,5 +1,6 @@
 #include "cli/session.h"
 
+#include "base/output.h"
 #include "base/text.h"
 #include "cli/flags.h"
 #include "cli/transcript.h"
@@ -118,7 +119,7 @@ static int close_results(struct results_file *results, bool was_asked_for, int s
 	g_autofree char *path = g_steal_pointer(&results->path);
 
 	if (!was_asked_for && status == EXIT_PASS) {
-		unlink(path);
+		output_remove(path, NULL);
 		return status;
 	}
 	if (!is_whole) {

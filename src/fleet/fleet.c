@@ -1,6 +1,7 @@
 #include "fleet/fleet.h"
 
 #include "base/clock.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "fleet/job.h"
 #include "fleet/progress.h"
@@ -323,11 +324,10 @@ void fleet_run(const struct fleet_options *options, char **node_names, const cha
 	       struct results_folder *folder)
 {
 	g_autofree char *log_path = g_build_filename(folder->path, "slurm.log", NULL);
-	FILE *log = fopen(log_path, "we");
+	FILE *log = output_open(log_path, O_TRUNC, &folder->error);
 
 	if (!log) {
-		set_problem(&folder->error, CODE_SYSTEM, "cannot write %s: %s", log_path,
-			    g_strerror(errno));
+		g_prefix_error(&folder->error, "cannot write %s: ", log_path);
 		return;
 	}
 

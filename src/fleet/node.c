@@ -1,12 +1,11 @@
 #include "fleet/node.h"
 
+#include "base/output.h"
 #include "results/reader.h"
 #include "results/results_file.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
-#include <unistd.h>
 
 enum {
 	/* 10,000 nodes cannot each keep a file open, so results are written in pieces of this size.
@@ -95,13 +94,16 @@ static void write_results(struct node *node)
 		return;
 
 	g_autofree char *path = results_path(node, node->unwritten_file);
-	FILE *file = fopen(path, "ae");
+	g_autoptr(GError) reason = NULL;
+	FILE *file = output_open(path, O_APPEND, &reason);
 	const bool is_put =
 		file && fwrite(node->unwritten->str, node->unwritten->len, 1, file) == 1;
 
-	if (!file || fclose(file) != 0 || !is_put)
+	if (file && (fclose(file) != 0 || !is_put))
+		output_failed(&reason);
+	if (reason)
 		set_problem(first_error(node), CODE_SYSTEM, "cannot write results to %s: %s", path,
-			    g_strerror(errno));
+			    reason->message);
 	g_string_truncate(node->unwritten, 0);
 }
 
@@ -142,11 +144,11 @@ bool node_start_over(struct node *node)
 		return false;
 	while (node->file_count) {
 		g_autofree char *path = results_path(node, --node->file_count);
-		g_autofree char *aside = g_strconcat(path, ".interrupted", NULL);
+		g_autoptr(GError) reason = NULL;
 
-		if (rename(path, aside) != 0 && errno != ENOENT)
+		if (!output_add_suffix(path, ".interrupted", &reason))
 			set_problem(first_error(node), CODE_SYSTEM, "cannot rename %s: %s", path,
-				    g_strerror(errno));
+				    reason->message);
 	}
 	node->state = NODE_WAITING;
 	node->next_sequence = 0;
@@ -185,7 +187,7 @@ static void take_exit(struct node *node, const struct frame *frame)
 		static const enum node_state states[] = { NODE_PASSED, NODE_FAILED, NODE_UNTESTED };
 
 		node->state = states[MIN(status, EXIT_ERROR)];
-		unlink(note);
+		output_remove(note, NULL);
 	}
 }
 

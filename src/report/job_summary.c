@@ -1,11 +1,10 @@
 #include "report/job_summary.h"
 
+#include "base/output.h"
 #include "base/text.h"
-#include "base/text_file.h"
 #include "base/whole_file.h"
 #include "results/ocp.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -136,13 +135,15 @@ bool job_summaries_prepare(const char *folder, GError **error)
 {
 	g_autofree char *counts_path = g_build_filename(folder, COUNTS_FILE, NULL);
 	g_autofree char *summary_path = g_build_filename(folder, SUMMARY_FILE, NULL);
+	g_autoptr(GError) reason = NULL;
 
-	if (g_mkdir_with_parents(folder, 0777) != 0 || access(folder, W_OK) != 0)
+	if (!output_make_folder(folder, 0777, &reason) ||
+	    !(access(folder, W_OK) == 0 || output_failed(&reason)))
 		return set_problem(error, CODE_SYSTEM,
 				   "cannot write in %s: %s; name another with --output", folder,
-				   g_strerror(errno));
-	unlink(counts_path);
-	unlink(summary_path);
+				   reason->message);
+	output_remove(counts_path, NULL);
+	output_remove(summary_path, NULL);
 	return true;
 }
 
@@ -173,8 +174,8 @@ bool job_summaries_write(const GPtrArray *summaries, const char *folder, GError 
 	g_autofree char *json = json_dumps(counts, 0);
 	g_autoptr(GString) markdown = render(summaries, &total);
 
-	return write_text_file(counts_path, "we", json, error) &&
-	       write_text_file(summary_path, "we", markdown->str, error) &&
+	return output_write_text(counts_path, O_TRUNC, json, error) &&
+	       output_write_text(summary_path, O_TRUNC, markdown->str, error) &&
 	       (!step_summary || !*step_summary ||
-		write_text_file(step_summary, "ae", markdown->str, error));
+		output_write_text(step_summary, O_APPEND, markdown->str, error));
 }

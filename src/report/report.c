@@ -135,17 +135,15 @@ int report_make(const struct report_request *request)
 {
 	g_autoptr(GArray) sources = results_sources_new();
 	g_autoptr(GError) error = NULL;
-	g_autoptr(Baseline) baseline =
-		request->baseline ? baseline_load(request->baseline, &error) : NULL;
 	struct survey survey;
 
 	results_sources_add(sources, request->paths);
-	if (error || !spares_inputs(request->files, sources, baseline, &error) ||
+	if (!spares_inputs(request->files, sources, request->baseline, &error) ||
 	    !report_files_check(request->files, NULL, &error)) {
 		console_problem(problem_code(error), error->message);
 		return EXIT_ERROR;
 	}
-	take_survey(&survey, sources, NULL, baseline);
+	take_survey(&survey, sources, NULL, request->baseline);
 	summary_print(&survey);
 	fflush(stdout);
 

@@ -3,7 +3,7 @@
 #ifndef GPUVET_REPORT_REPORT_H
 #define GPUVET_REPORT_REPORT_H
 
-#include "base/codes.h"
+#include "report/baseline.h"
 
 /* Each may be NULL. */
 struct report_files {
@@ -18,7 +18,7 @@ struct untested_node {
 
 struct report_request {
 	const char *const *paths; /* Results files and folders. Ends with NULL; may be empty. */
-	const char *baseline;	  /* May be NULL. */
+	const struct baseline *baseline; /* May be NULL. */
 	const struct report_files *files;
 };
 

@@ -1,43 +1,35 @@
 #include "results/results_file.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include "base/output.h"
 
-char *results_state_template(const char *ending)
+#include <errno.h>
+
+char *results_state_path(const char *ending)
 {
 	g_autofree char *folder = g_build_filename(g_get_user_state_dir(), "gpuvet", NULL);
 	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-	g_autofree char *name = g_date_time_format(now, "%Y%m%dT%H%M%SZ-XXXXXX");
+	g_autofree char *time = g_date_time_format(now, "%Y%m%dT%H%M%SZ");
 
 	/* If this fails, so does making the file, which says why. */
-	g_mkdir_with_parents(folder, 0700);
-	return g_strconcat(folder, "/", name, ending, NULL);
+	output_make_folder(folder, 0700, NULL);
+	return g_strdup_printf("%s/%s-%08x%s", folder, time, g_random_int(), ending);
 }
 
-static FILE *create_in_state_folder(char **path)
+/* Puts the path before the reason. */
+static bool cannot_write(const char *path, GError **error)
 {
-	*path = results_state_template(".jsonl");
-
-	const int descriptor = g_mkstemp_full(*path, O_WRONLY | O_CLOEXEC, 0666);
-
-	return descriptor < 0 ? NULL : fdopen(descriptor, "w");
-}
-
-static bool cannot_write(const char *path, int number, GError **error)
-{
-	return set_problem(error, CODE_SYSTEM, "cannot write results to %s: %s", path,
-			   g_strerror(number));
+	g_prefix_error(error, "cannot write results to %s: ", path);
+	return false;
 }
 
 bool results_file_open(struct results_file *results, const char *path, GError **error)
 {
-	g_autofree char *own_path = g_strdup(path);
-	FILE *file = path ? fopen(path, "we") : create_in_state_folder(&own_path);
+	g_autofree char *own_path = path ? g_strdup(path) : results_state_path(".jsonl");
+	FILE *file = output_open(own_path, path ? O_TRUNC : O_EXCL, error);
 
 	*results = (struct results_file){ 0 };
 	if (!file)
-		return cannot_write(own_path, errno, error);
+		return cannot_write(own_path, error);
 	results->path = g_steal_pointer(&own_path);
 	ocp_writer_init(&results->writer, file);
 	return true;
@@ -50,5 +42,6 @@ bool results_file_close(struct results_file *results, GError **error)
 	if (fclose(results->writer.file) != 0 && !number)
 		number = errno;
 	ocp_writer_clear(&results->writer);
-	return !number || cannot_write(results->path, number, error);
+	errno = number;
+	return !number || output_failed(error) || cannot_write(results->path, error);
 }

@@ -15,8 +15,8 @@ struct results_file {
  */
 bool results_file_open(struct results_file *results, const char *path, GError **error);
 
-/* A name in that folder, for g_mkstemp() or g_mkdtemp(). */
-char *results_state_template(const char *ending);
+/* A new name in that folder, which it makes if it can. The caller frees it. */
+char *results_state_path(const char *ending);
 
 /* Fails if any line was lost. `results->path` stays valid; the caller frees it. */
 bool results_file_close(struct results_file *results, GError **error);

@@ -1,7 +1,8 @@
 #include "runner/gpu_lock.h"
 
+#include "base/output.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -24,24 +25,32 @@ static char *lock_path(const struct device_info *device, const char *suffix)
  * Anyone may have planted the name. So no link is followed, no FIFO waited for, nothing opened for
  * writing, and only a file made here has its mode set.
  */
-static int open_lock_file(const char *path)
+static int open_lock_file(const char *path, GError **error)
 {
 	const int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
 	const mode_t readable_by_all = 0444;
-	int descriptor = open(path, flags);
+	g_auto(OutputPlace) place = { 0 };
 	struct stat facts;
+
+	if (!output_place_find(&place, path, LAST_LINK_KEPT, error))
+		return -1;
+
+	int descriptor = openat(place.folder, place.name, flags);
 
 	if (descriptor < 0 && errno == ENOENT) {
 		const mode_t mask = umask(0);
 
-		descriptor = open(path, flags | O_CREAT | O_EXCL, readable_by_all);
+		descriptor =
+			openat(place.folder, place.name, flags | O_CREAT | O_EXCL, readable_by_all);
 		umask(mask);
 		if (descriptor < 0 && errno == EEXIST)
-			descriptor = open(path, flags);
+			descriptor = openat(place.folder, place.name, flags);
 	}
-	if (descriptor >= 0 && (fstat(descriptor, &facts) != 0 || !S_ISREG(facts.st_mode))) {
+	if (descriptor < 0) {
+		output_failed(error);
+	} else if (fstat(descriptor, &facts) != 0 || !S_ISREG(facts.st_mode)) {
 		close(descriptor);
-		errno = EINVAL;
+		set_problem(error, CODE_SYSTEM, "it is no plain file");
 		return -1;
 	}
 	return descriptor;
@@ -54,24 +63,24 @@ static bool take(struct gpu_lock *lock, int *held, const struct device_info *dev
 		return true;
 
 	g_autofree char *path = lock_path(device, held == &lock->use ? "use" : "turn");
-	const int descriptor = open_lock_file(path);
+	g_autoptr(GError) reason = NULL;
+	const int descriptor = open_lock_file(path, &reason);
 
 	if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) == 0) {
 		*held = descriptor;
 		return true;
 	}
-
-	const int number = errno;
-
+	if (!reason && errno != EWOULDBLOCK)
+		output_failed(&reason);
 	if (descriptor >= 0)
 		close(descriptor);
-	lock->is_broken = descriptor < 0 || number != EWOULDBLOCK;
-	if (lock->is_broken)
+	lock->is_broken = reason != NULL;
+	if (reason)
 		events_emit_warning(events,
 				    "cannot lock %s (%s), so other gpuvet processes may use "
 				    "device %u meanwhile; set $" LOCK_FOLDER_VARIABLE
 				    " to a folder that they share",
-				    path, g_strerror(number), device->index);
+				    path, reason->message, device->index);
 	return false;
 }
 
