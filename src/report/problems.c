@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
 struct judge {
 	struct survey *survey;
 	struct surveyed_node *node;
@@ -198,25 +196,29 @@ void judge_run(struct survey *survey, struct surveyed_node *node, const struct r
 }
 
 /* A passive check passes a busy GPU too, so it does not make up for the test that was skipped. */
-static bool is_owed_a_test(const struct survey *survey, const struct surveyed_gpu *gpu)
+static GHashTable *gpus_owed_a_test(const struct survey *survey, const struct surveyed_node *node)
 {
-	bool was_busy = false;
+	const char *busy = g_intern_string(code_facts(CODE_BUSY)->name);
+	g_autoptr(GHashTable) tested = g_hash_table_new(NULL, NULL);
+	GHashTable *owed = g_hash_table_new(NULL, NULL);
 
-	for (guint i = 0; i < gpu->node->runs->len; i++) {
-		const struct run_record *run = gpu->node->runs->pdata[i];
+	for (guint i = 0; i < node->runs->len; i++) {
+		const struct run_record *run = node->runs->pdata[i];
 
 		for (guint j = 0; j < run->steps->len; j++) {
 			const struct step_record *step = run->steps->pdata[j];
+			struct surveyed_gpu *gpu = survey_gpu(survey, step->device);
 
-			if (survey_gpu(survey, step->device) != gpu)
-				continue;
-			if (step->verdict == VERDICT_PASS && !step->is_preliminary &&
-			    strcmp(step->module, "inventory") != 0)
-				return false;
-			was_busy |= code_named(step->code) == CODE_BUSY;
+			if (step->verdict == VERDICT_PASS && !step->is_passive &&
+			    !step->is_preliminary) {
+				g_hash_table_add(tested, gpu);
+				g_hash_table_remove(owed, gpu);
+			} else if (step->code == busy && !g_hash_table_contains(tested, gpu)) {
+				g_hash_table_add(owed, gpu);
+			}
 		}
 	}
-	return was_busy;
+	return owed;
 }
 
 void judge_skipped_gpus(struct survey *survey, struct surveyed_node *node)
@@ -226,10 +228,13 @@ void judge_skipped_gpus(struct survey *survey, struct surveyed_node *node)
 
 	for (guint i = node->runs->len; !busy && i-- > 0;)
 		busy = run_busy_step(node->runs->pdata[i], NULL);
+
+	g_autoptr(GHashTable) owed = busy ? gpus_owed_a_test(survey, node) : NULL;
+
 	for (guint i = 0; node->verdict != VERDICT_ERROR && i < node->gpus->len; i++) {
 		struct surveyed_gpu *gpu = node->gpus->pdata[i];
 
-		if (busy && gpu->verdict == VERDICT_PASS && is_owed_a_test(survey, gpu))
+		if (busy && gpu->verdict == VERDICT_PASS && g_hash_table_contains(owed, gpu))
 			gpu->verdict = VERDICT_SKIP;
 		if (gpu->verdict != VERDICT_SKIP)
 			continue;

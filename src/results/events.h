@@ -17,6 +17,7 @@ struct step_info {
 	uint64_t round;	 /* From 1. */
 	uint64_t rounds; /* 0 if endless. */
 	bool is_watch;	 /* It stays open while later cases run. */
+	bool is_passive; /* It puts no work on the device, so a busy one may pass it. */
 	/* It only prepares for other cases, so its pass is none for the device or the run. */
 	bool is_preliminary;
 };

@@ -66,6 +66,8 @@ static struct past_step *keep_step(struct history *history, const struct step_re
 			.device = find_device(history->devices, record->device->index),
 			.round = record->round,
 			.rounds = record->rounds,
+			.is_passive = record->is_passive,
+			.is_preliminary = record->is_preliminary,
 		},
 		.record = record,
 		.warnings = g_ptr_array_new(),

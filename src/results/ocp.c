@@ -148,10 +148,11 @@ static void write_step_start(struct ocp_writer *writer, const struct step_info *
 	write_artifact(writer, step, "testStepStart",
 		       json_pack("{so}", "name", json_text(step->name)));
 	write_extension(writer, step, "gpuvet.step",
-			json_pack("{ssso*sIsIso*}", "module", step->module, "hardwareInfoId",
+			json_pack("{ssso*sIsIso*so*}", "module", step->module, "hardwareInfoId",
 				  hardware_id(step->device), "round", (json_int_t)step->round,
 				  "rounds", (json_int_t)step->rounds, "preliminary",
-				  step->is_preliminary ? json_true() : NULL));
+				  step->is_preliminary ? json_true() : NULL, "passive",
+				  step->is_passive ? json_true() : NULL));
 }
 
 static struct series *series_for(struct ocp_writer *writer, const struct event *event)

@@ -52,6 +52,7 @@ struct step_record {
 	const char *name, *module;
 	const struct device_record *device; /* NULL on the host. */
 	uint64_t round, rounds;
+	bool is_passive;     /* It puts no work on the device, so a busy one may pass it. */
 	bool is_preliminary; /* It only prepares for others, so its pass is none for the device. */
 	double start_s, end_s;
 	double judged_s; /* When it came to its verdict. */

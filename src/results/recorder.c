@@ -177,6 +177,7 @@ static const char *take_facts(const struct run_record *run, struct step_record *
 	step->module = name_at(facts, "module");
 	step->round = count_at(facts, "round");
 	step->rounds = count_at(facts, "rounds");
+	step->is_passive = json_is_true(json_object_get(facts, "passive"));
 	step->is_preliminary = json_is_true(json_object_get(facts, "preliminary"));
 	if (!json_object_get(facts, "hardwareInfoId"))
 		return NULL;

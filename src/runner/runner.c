@@ -28,6 +28,11 @@ static bool only_prepares(const struct test_case *test_case)
 	return test_case->takes_no_lock || test_case->claims_gpu;
 }
 
+static bool is_passive(const struct test_case *test_case)
+{
+	return test_case->only_observes || only_prepares(test_case);
+}
+
 static void end_meeting_if_all_have_come(const struct runner *runner)
 {
 	for (size_t i = 0; i < runner->station_count; i++) {
@@ -78,7 +83,7 @@ static void wait_until_idle(struct runner *runner)
 /* In the order of the devices, as every process does, so that none can deadlock. */
 static void lock_gpus(struct runner *runner, const struct test_case *test_case, GPtrArray *stations)
 {
-	if (test_case->only_observes || only_prepares(test_case))
+	if (is_passive(test_case))
 		return;
 	for (size_t i = 0; i < runner->station_count; i++) {
 		struct station *station = &runner->stations[i];
@@ -105,6 +110,7 @@ static struct step_info next_step(struct runner *runner, const struct test_case 
 		.round = runner->rotation * rounds + round,
 		.rounds = runner->options->rotation ? 0 : rounds,
 		.is_watch = test_case->watch == WATCH_STARTS,
+		.is_passive = is_passive(test_case),
 		.is_preliminary = runner->has_work && only_prepares(test_case),
 	};
 }

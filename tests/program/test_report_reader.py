@@ -32,8 +32,9 @@ class Verdicts(ReportTest):
         summary = self.summary(text, 0)
         self.assertIn("1 node passed only in part, with 1 GPU; 1 GPU skipped", summary)
         self.assertIn("SKIP n1 GPU 1: busy: another process", summary)
-        self.save("n1", self.record("devices=2", [action("inventory", "look")]), "passive.jsonl")
-        self.assertIn("SKIP n1 GPU 1: busy", self.report(self.folder / "fleet", status=0).stdout)
+        for passive in (action("inventory"), action("idle"), action("gm", monitor=True, metrics={"temp": "true 200 0"})):
+            self.save("n1", self.record("devices=2", [passive]), "passive.jsonl")
+            self.assertIn("SKIP n1 GPU 1: busy", self.report(self.folder / "fleet", status=0).stdout)
         self.save("n1", self.record("devices=2"), "retest.jsonl")
         self.assertIn("PASS: 1 node passed, with 2 GPUs\n", self.report(self.folder / "fleet", status=0).stdout)
 
