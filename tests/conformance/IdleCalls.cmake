@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.22)
 
 execute_process(COMMAND ${NM} --dynamic --undefined-only ${PLUGINS} OUTPUT_VARIABLE symbols
                 COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCHALL " (__)?hip[A-Z][A-Za-z0-9_]*" calls "${symbols}")
+string(REGEX MATCHALL " (__)?hip(rtc)?[A-Z][A-Za-z0-9_]*" calls "${symbols}")
 list(REMOVE_DUPLICATES calls)
 # Like HIP 6.4, it lacks this one.
 list(REMOVE_ITEM calls " hipOccupancyAvailableDynamicSMemPerBlock")

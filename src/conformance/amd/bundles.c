@@ -24,10 +24,9 @@ static void add_once(GArray *objects, enum bundle bundle, const char *target)
 }
 
 /* With every architecture's code, so that the choice among them is the runtime's. */
-const void *vendor_pack(enum bundle bundle)
+const void *vendor_pack(enum bundle bundle, size_t *bytes)
 {
 	g_autoptr(GArray) objects = g_array_new(FALSE, FALSE, sizeof(struct code_object));
-	size_t bytes = 0;
 
 	for (size_t i = 0; arch_at(i); i++) {
 		if (bundle != BUNDLE_GENERIC)
@@ -35,7 +34,7 @@ const void *vendor_pack(enum bundle bundle)
 		add_once(objects, bundle, arch_at(i)->generic_target);
 	}
 	return offload_bundle_new(&g_array_index(objects, struct code_object, 0), objects->len,
-				  &bytes);
+				  bytes);
 }
 
 void vendor_require_code(struct test *t, enum bundle bundle)

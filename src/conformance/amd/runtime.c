@@ -33,6 +33,9 @@ void vendor_register(const void *bundle, const struct device_symbol *symbols, si
 
 bool backend_has_call(const char *name)
 {
+	/* These are in a library of their own, for require_compiler() to find. */
+	if (g_str_has_prefix(name, "hiprtc"))
+		return true;
 	/* The header gives this one a versioned name. */
 	if (strcmp(name, "hipGetDeviceProperties") == 0)
 		name = LIBRARY_NAME(hipGetDeviceProperties);

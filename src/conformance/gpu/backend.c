@@ -123,6 +123,8 @@ const char *backend_lacks(struct test *t, enum need need)
 	case NEED_KNOWN_ARCHITECTURE:
 		return unless(arch && occupancy_is_known(arch->limits),
 			      "it lacks this one, or its limits");
+	case NEED_COOPERATIVE_LAUNCH:
+		return lacks_attribute(t, hipDeviceAttributeCooperativeLaunch);
 	case NEED_AMD:
 		return unless(IS_AMD, "CUDA has no counterpart of what it checks");
 	}

@@ -1,7 +1,12 @@
 /* Makes the embedded kernels known to the runtime. */
 #include "conformance/gpu/backend.h"
 
+#include "conformance/gpu/modules.h"
 #include "kernels/images.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 struct device_code device_code;
 
@@ -11,23 +16,20 @@ static const struct device_symbol case_symbols[] = {
 	{ "global_words", HANDLE(global_words), sizeof(device_code.global_words), false },
 	{ "constant_words", HANDLE(constant_words), sizeof(device_code.constant_words), true },
 	CASE_KERNELS(KERNEL_SYMBOL)
-#ifndef __HIP_PLATFORM_AMD__
-		NVIDIA_KERNELS(KERNEL_SYMBOL)
-#endif
 };
+
+static struct blob packed[BUNDLE_COUNT];
 
 /* NULL if the build had no tool to compress it. */
 static const void *bundle_image(enum bundle bundle)
 {
-	static const void *packed[BUNDLE_COUNT];
-
 	if (bundle == BUNDLE_GENERIC_COMPRESSED)
 		return kernel_image("compressed-generic");
 	if (bundle == BUNDLE_MIXED_COMPRESSED)
 		return kernel_image("compressed-mixed");
-	if (!packed[bundle])
-		packed[bundle] = vendor_pack(bundle);
-	return packed[bundle];
+	if (!packed[bundle].image)
+		packed[bundle].image = vendor_pack(bundle, &packed[bundle].bytes);
+	return packed[bundle].image;
 }
 
 static void require_bundle(struct test *t, enum bundle bundle)
@@ -115,19 +117,58 @@ const void *registered_probe(struct test *t, enum bundle bundle)
 	return register_once(bundle);
 }
 
-static void release_module(struct test *t, void *module)
+struct blob case_kernels_code(void)
+{
+	return packed[BUNDLE_CASE_KERNELS];
+}
+
+void release_module(struct test *t, void *module)
 {
 	CALL(t, hipModuleUnload(module));
 }
 
-hipFunction_t load_function(struct test *t, enum bundle bundle, const char *name)
+hipModule_t load_module(struct test *t, const void *image)
 {
 	hipModule_t module = NULL;
+
+	CALL(t, hipModuleLoadData(&module, image));
+	test_defer(t, release_module, module);
+	return module;
+}
+
+hipFunction_t module_function(struct test *t, hipModule_t module, const char *name)
+{
 	hipFunction_t function = NULL;
 
-	require_bundle(t, bundle);
-	CALL(t, hipModuleLoadData(&module, bundle_image(bundle)));
-	test_defer(t, release_module, module);
 	CALL(t, hipModuleGetFunction(&function, module, name));
 	return function;
+}
+
+hipFunction_t load_function(struct test *t, enum bundle bundle, const char *name)
+{
+	require_bundle(t, bundle);
+	return module_function(t, load_module(t, bundle_image(bundle)), name);
+}
+
+static void release_file(struct test *t, void *descriptor)
+{
+	(void)t;
+	close(*(int *)descriptor);
+}
+
+/* It has no name in any folder, so a case that fails leaves nothing behind. */
+const char *file_holding(struct test *t, struct blob code)
+{
+	enum {
+		PATH_BYTES = 32
+	};
+	int *descriptor = host_bytes(t, sizeof(*descriptor));
+	char *path = host_bytes(t, PATH_BYTES);
+
+	*descriptor = memfd_create("code", MFD_CLOEXEC);
+	if (*descriptor < 0 || write(*descriptor, code.image, code.bytes) != (ssize_t)code.bytes)
+		test_fail(t, SITE("writing code to a file"), CODE_SYSTEM, "%s", g_strerror(errno));
+	test_defer(t, release_file, descriptor);
+	g_snprintf(path, PATH_BYTES, "/proc/self/fd/%d", *descriptor);
+	return path;
 }

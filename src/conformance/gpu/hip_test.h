@@ -104,7 +104,6 @@ uint64_t ticks_in(struct test *t, double seconds);
 #define KERNEL_HANDLE_FIELD(name, ...) char name;
 struct device_code {
 	CASE_KERNELS(KERNEL_HANDLE_FIELD)
-	NVIDIA_KERNELS(KERNEL_HANDLE_FIELD)
 	uint32_t global_words[VARIABLE_WORDS];
 	uint32_t constant_words[VARIABLE_WORDS];
 };

@@ -9,7 +9,7 @@
 void vendor_require_code(struct test *t, enum bundle bundle);
 
 /* For a bundle that is not compressed. Calls no runtime, and the result is never freed. */
-const void *vendor_pack(enum bundle bundle);
+const void *vendor_pack(enum bundle bundle, size_t *bytes);
 
 /* A kernel or variable of a bundle, and the host address that stands for it. */
 struct device_symbol {

@@ -39,6 +39,8 @@ const char *need_words(enum need need)
 		return "a generic target";
 	case NEED_KNOWN_ARCHITECTURE:
 		return "an architecture in gpuvet's table";
+	case NEED_COOPERATIVE_LAUNCH:
+		return "cooperative launches";
 	case NEED_AMD:
 		return "AMD's runtime";
 	}

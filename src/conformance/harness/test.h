@@ -21,6 +21,7 @@ enum need {
 	NEED_GENERIC_TARGET = 1 << 8,
 	NEED_KNOWN_ARCHITECTURE = 1 << 9,
 	NEED_AMD = 1 << 10,
+	NEED_COOPERATIVE_LAUNCH = 1 << 11,
 };
 
 enum number_kind {

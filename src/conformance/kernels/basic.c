@@ -28,9 +28,13 @@ DEFINE_KERNEL(double_numbers)
 
 DEFINE_KERNEL(count_atomically)
 {
-	FOR_EACH_INDEX (i, given.count)
-		__scoped_atomic_fetch_add(&given.bins[i % given.bin_count], 1.0F, __ATOMIC_RELAXED,
-					  __MEMORY_SCOPE_SYSTEM);
+	FOR_EACH_INDEX (i, given.count) {
+		ON_FINE_GRAINED_MEMORY
+		{
+			__scoped_atomic_fetch_add(&given.bins[i % given.bin_count], 1.0F,
+						  __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM);
+		}
+	}
 }
 
 EXPORTED GLOBAL uint32_t global_words[VARIABLE_WORDS] = { 1 };
@@ -65,31 +69,6 @@ DEFINE_KERNEL(reverse_in_shared)
 	for (uint32_t i = block_thread(); i < given.count; i += block_size())
 		given.words[i] = *shared_word(given.count - 1 - i);
 }
-
-#if defined(__NVPTX__)
-INLINE float sample(uint64_t texture, float x, float y, float level)
-{
-	float texel[4];
-
-	__asm__("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-		: "=f"(texel[0]), "=f"(texel[1]), "=f"(texel[2]), "=f"(texel[3])
-		: "l"(texture), "f"(x), "f"(y), "f"(level));
-	return texel[0];
-}
-
-DEFINE_KERNEL(sample_level)
-{
-	const float side = (float)given.side;
-
-	FOR_EACH_INDEX (i, given.side * given.side) {
-		const uint32_t column = (uint32_t)i % given.side;
-		const uint32_t row = (uint32_t)i / given.side;
-
-		given.texels[i] = sample(given.texture, ((float)column + 0.5F) / side,
-					 ((float)row + 0.5F) / side, (float)given.level);
-	}
-}
-#endif
 
 DEFINE_KERNEL(wait_at_gate)
 {

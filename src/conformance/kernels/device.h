@@ -39,6 +39,13 @@ INLINE uint64_t clock_ticks(void)
 
 #endif
 
+/* Before a block. Otherwise clang may choose float atomics that AMD drops on such memory. */
+#if __has_extension(clang_atomic_attributes)
+#define ON_FINE_GRAINED_MEMORY __attribute__((atomic(fine_grained_memory, remote_memory)))
+#else
+#define ON_FINE_GRAINED_MEMORY
+#endif
+
 /* The body follows, and sees its arguments as `given`. */
 #define DEFINE_KERNEL(name)                  \
 	KERNEL void name(struct name given); \

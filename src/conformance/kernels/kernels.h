@@ -18,6 +18,15 @@
 	X(resident_little_shared, 8, 251) \
 	X(resident_much_shared, 32, 3072)
 
+/* Their arguments are in threads.h. */
+#define THREAD_KERNELS(X)     \
+	X(record_threads, )   \
+	X(apply_atomics, )    \
+	X(relay_in_block, )   \
+	X(relay_in_grid, )    \
+	X(exchange_in_wave, ) \
+	X(exchange_messages, )
+
 #define CASE_KERNELS(X)        \
 	X(add_words, )         \
 	X(square_words, )      \
@@ -26,10 +35,8 @@
 	X(read_variables, )    \
 	X(reverse_in_shared, ) \
 	X(wait_at_gate, )      \
+	THREAD_KERNELS(X)      \
 	RESIDENT_KERNELS(X)
-
-/* Sampling on AMD takes ROCm's device library, which these kernels do without. */
-#define NVIDIA_KERNELS(X) X(sample_level, )
 
 struct add_words {
 	const GLOBAL uint32_t *a, *b;
@@ -73,13 +80,6 @@ enum {
 struct reverse_in_shared {
 	GLOBAL uint32_t *words;
 	uint32_t count;
-};
-
-/* Reads a square level of a float texture that has normalised coordinates. */
-struct sample_level {
-	uint64_t texture;
-	GLOBAL float *texels;
-	uint32_t level, side;
 };
 
 struct gate_signal {

@@ -61,7 +61,7 @@ static struct member_header describe_ptx(const char *ptx)
 	};
 }
 
-static const void *pack(const struct fatbin_header *machine_code, const char *ptx)
+static const void *pack(const struct fatbin_header *machine_code, const char *ptx, size_t *bytes)
 {
 	const struct member_header member = describe_ptx(ptx);
 	const uint64_t machine_bytes = machine_code ? machine_code->member_bytes : 0;
@@ -71,7 +71,10 @@ static const void *pack(const struct fatbin_header *machine_code, const char *pt
 		.header_bytes = sizeof(header),
 		.member_bytes = machine_bytes + sizeof(member) + member.content_bytes,
 	};
-	char *fatbin = g_malloc0(sizeof(header) + header.member_bytes);
+
+	*bytes = sizeof(header) + header.member_bytes;
+
+	char *fatbin = g_malloc0(*bytes);
 	char *at = mempcpy(fatbin, &header, sizeof(header));
 
 	if (machine_code)
@@ -114,10 +117,10 @@ void vendor_require_code(struct test *t, enum bundle bundle)
 			  t->info->architecture);
 }
 
-const void *vendor_pack(enum bundle bundle)
+const void *vendor_pack(enum bundle bundle, size_t *bytes)
 {
 	if (bundle == BUNDLE_CASE_KERNELS)
-		return pack(kernel_image("fatbin"), kernel_image("ptx"));
+		return pack(kernel_image("fatbin"), kernel_image("ptx"), bytes);
 	return pack(bundle == BUNDLE_MIXED ? kernel_image("probe-fatbin") : NULL,
-		    kernel_image("probe-ptx"));
+		    kernel_image("probe-ptx"), bytes);
 }

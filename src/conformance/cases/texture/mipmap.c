@@ -1,4 +1,4 @@
-#include "conformance/gpu/hip_test.h"
+#include "conformance/cases/texture/image.h"
 
 enum {
 	SIDE = 64,
@@ -10,14 +10,9 @@ static void release_mipmap(struct test *t, void *mipmap)
 	CALL(t, hipFreeMipmappedArray(mipmap));
 }
 
-static void release_texture(struct test *t, void *texture)
-{
-	CALL(t, hipDestroyTextureObject(*(hipTextureObject_t *)texture));
-}
-
 static hipMipmappedArray_t new_mipmap(struct test *t)
 {
-	const hipChannelFormatDesc format = channel_format(t);
+	const hipChannelFormatDesc format = FLOAT4_FORMAT;
 	hipMipmappedArray_t mipmap = NULL;
 	const hipError_t status =
 		hipMallocMipmappedArray(&mipmap, &format, (hipExtent){ SIDE, SIDE, 0 }, LEVELS, 0);
@@ -30,20 +25,18 @@ static hipMipmappedArray_t new_mipmap(struct test *t)
 	return mipmap;
 }
 
-static const float *fill_level(struct test *t, hipMipmappedArray_t mipmap, uint32_t level)
+static struct image fill_level(struct test *t, hipMipmappedArray_t mipmap, uint32_t level)
 {
 	const size_t side = SIDE >> level;
-	const size_t width = side * sizeof(float);
-	const uint16_t *numbers = random_bytes(t, side * side * sizeof(*numbers));
-	float *texels = host_bytes(t, side * width);
+	const size_t width = side * sizeof(struct texel);
+	const struct image image = new_image(t, (hipExtent){ side, side, 0 });
 	hipArray_t array = NULL;
 
-	for (size_t i = 0; i < side * side; i++)
-		texels[i] = numbers[i];
 	CALL(t, hipGetMipmappedArrayLevel(&array, mipmap, level));
-	CALL(t, hipMemcpy2DToArray(array, 0, 0, texels, width, width, side, hipMemcpyHostToDevice));
-	CHECK_ARRAY_DATA(t, array, texels, width, side);
-	return texels;
+	CALL(t, hipMemcpy2DToArray(array, 0, 0, image.texels, width, width, side,
+				   hipMemcpyHostToDevice));
+	CHECK_ARRAY_DATA(t, array, image.texels, width, side);
+	return image;
 }
 
 CASE(Unit_hipTextureMipmapObj2D_Check,
@@ -56,22 +49,24 @@ CASE(Unit_hipTextureMipmapObj2D_Check,
 	/* The zeroed filters take the nearest texel of the nearest level. */
 	const hipTextureDesc sampling = { .normalizedCoords = 1,
 					  .maxMipmapLevelClamp = LEVELS - 1 };
-	hipTextureObject_t *texture = host_bytes(t, sizeof(hipTextureObject_t));
-	const float *texels[LEVELS];
+	const uint16_t *random = random_bytes(t, SAMPLES * sizeof(*random));
+	struct image levels[LEVELS];
+	struct texel samples[SAMPLES];
+	struct texel expected[SAMPLES];
 
 	for (uint32_t level = 0; level < LEVELS; level++)
-		texels[level] = fill_level(t, resource.res.mipmap.mipmap, level);
-	CALL(t, hipCreateTextureObject(texture, &resource, &sampling, NULL));
-	test_defer(t, release_texture, texture);
-	if (IS_AMD)
-		test_skip(t, "needs a kernel that samples textures, but gpuvet has none for AMD");
-	for (uint32_t level = 0; level < LEVELS; level++) {
+		levels[level] = fill_level(t, resource.res.mipmap.mipmap, level);
+	for (uint32_t i = 0; i < SAMPLES; i++) {
+		const uint32_t level = i % LEVELS;
 		const uint32_t side = SIDE >> level;
-		const size_t bytes = sizeof(float) * side * side;
-		float *sampled = device_bytes(t, bytes);
+		const uint32_t column = random[i] % side;
+		const uint32_t row = random[i] / side % side;
 
-		test_context(t, "level %u", level);
-		LAUNCH(t, NULL, sample_level, (uintptr_t)*texture, sampled, level, side);
-		CHECK_DEVICE_DATA(t, sampled, texels[level], bytes);
+		samples[i] = (struct texel){ { ((float)column + 0.5F) / (float)side,
+					       ((float)row + 0.5F) / (float)side, (float)level } };
+		expected[i] = levels[level].texels[row * side + column];
 	}
+	sample(t, image_kernel(t, "sample_level"), new_texture(t, &resource, &sampling, NULL),
+	       samples);
+	CHECK_DATA(t, samples, expected, sizeof(expected));
 }
