@@ -53,9 +53,11 @@ const char *hipGetErrorName(hipError_t hip_error)
 	return hip_error == hipSuccess ? "hipSuccess" : "hipError";
 }
 
+/* It refuses nothing, and knows no special size. */
 hipError_t hipMalloc(void **ptr, size_t size)
 {
-	*ptr = g_malloc0(size);
+	if (ptr)
+		*ptr = size == SIZE_MAX ? NULL : g_malloc0(MAX(size, 1));
 	return hipSuccess;
 }
 

@@ -5,6 +5,7 @@
 #include "conformance/gpu/hip_test.h"
 
 enum place {
+	NOWHERE = 0, /* The source of a fill. */
 	PAGEABLE = 1 << 0,
 	PINNED = 1 << 1,
 	DEVICE = 1 << 2,

@@ -157,8 +157,8 @@ typedef void route_check(struct test *t, const struct form *form, struct route r
 static void check_routes(struct test *t, const struct form *form, bool with_arrays,
 			 route_check *check)
 {
-	static const enum place places[] = { 0,	    PAGEABLE,	   PINNED,	   DEVICE,
-					     ARRAY, GLOBAL_SYMBOL, CONSTANT_SYMBOL };
+	static const enum place places[] = { NOWHERE, PAGEABLE,	     PINNED,	     DEVICE,
+					     ARRAY,   GLOBAL_SYMBOL, CONSTANT_SYMBOL };
 	hipStream_t stream = stream_for(t, form);
 
 	FOR_EACH (from, places) {
@@ -291,12 +291,11 @@ static void push_out(struct box *box, const struct form *form, const struct tran
 }
 
 /* It overlooks a pointer's offset beside an array, and HIP 7 does so in hipMemcpy2D too. */
-static bool hip_sees_overrun(const struct form *form, const struct box *end,
-			     const struct box *other)
+static bool hip_sees_overrun(const struct form *form, const struct box *end)
 {
 	const bool is_plain_2d = form->dimensions == 2 && form->traits & TAKES_KIND;
 
-	return end->place != DEVICE || (other->place != ARRAY && !is_plain_2d);
+	return end->place != DEVICE || (!needs_arrays(form) && !is_plain_2d);
 }
 
 static void check_faults_at_end(struct test *t, const struct form *form,
@@ -305,11 +304,10 @@ static void check_faults_at_end(struct test *t, const struct form *form,
 	const char *name = at_source ? "at the source" : "at the target";
 	struct transfer op = *sound;
 	struct box *end = at_source ? &op.from : &op.to;
-	const struct box *other = at_source ? &op.to : &op.from;
 
 	if (!end->place || end->place & HOST)
 		return;
-	if (!IS_AMD || hip_sees_overrun(form, end, other)) {
+	if (!IS_AMD || hip_sees_overrun(form, end)) {
 		push_out(end, form, &op);
 		check_refusal(t, form, &op, hipErrorInvalidValue, "an overrun", name);
 	}
@@ -345,7 +343,7 @@ static enum place strictest(unsigned places)
 		if (places & *place)
 			return *place;
 	}
-	return 0;
+	return NOWHERE;
 }
 
 void check_transfer_refusals(struct test *t, const struct form *form)

@@ -8,9 +8,9 @@
 #include "conformance/cases/copy/box.h"
 
 struct transfer {
-	struct box to, from; /* A fill has no source, and so no place there. */
-	uint32_t value;	     /* A fill takes as many of its low bytes as it can. */
-	hipExtent extent;    /* Its width is in bytes. */
+	struct box to, from;
+	uint32_t value;	  /* A fill takes as many of its low bytes as it can. */
+	hipExtent extent; /* Its width is in bytes. */
 	hipMemcpyKind kind;
 	hipStream_t stream;
 	hipError_t expected;

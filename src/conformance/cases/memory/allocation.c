@@ -24,7 +24,7 @@ static void check_allocator(struct test *t, struct allocator allocator, unsigned
 	FOR_EACH (block, blocks) {
 		test_context(t, "%zu bytes with flags 0x%x", block->bytes, flags);
 		allocator.allocate(t, &block->memory, block->bytes, flags);
-		CHECK(t, block->memory != NULL);
+		CHECK_NE(t, (uintptr_t)block->memory, 0);
 		CHECK_EQ(t, (uintptr_t)block->memory % LEAST_ALIGNMENT, 0);
 		CHECK_EQ(t, memory_type(t, block->memory), allocator.type);
 		CHECK_EQ(t, memory_type(t, (uint8_t *)block->memory + block->bytes - 1),

@@ -182,17 +182,15 @@ typedef struct {
 	.end##Device = (CUdeviceptr)copy->end##Device, .end##Array = (CUarray)copy->end##Array, \
 	.end##Pitch = copy->end##Pitch
 
-/* The result is `out`. */
-static inline const CUDA_MEMCPY2D *cuda_copy_2d(CUDA_MEMCPY2D *out, const hip_Memcpy2D *copy)
+static inline CUDA_MEMCPY2D cuda_copy_2d(const hip_Memcpy2D *copy)
 {
-	*out = (CUDA_MEMCPY2D){ CUDA_COPY_END(src), CUDA_COPY_END(dst),
+	return (CUDA_MEMCPY2D){ CUDA_COPY_END(src), CUDA_COPY_END(dst),
 				.WidthInBytes = copy->WidthInBytes, .Height = copy->Height };
-	return out;
 }
 
-static inline const CUDA_MEMCPY3D *cuda_copy_3d(CUDA_MEMCPY3D *out, const HIP_MEMCPY3D *copy)
+static inline CUDA_MEMCPY3D cuda_copy_3d(const HIP_MEMCPY3D *copy)
 {
-	*out = (CUDA_MEMCPY3D){
+	return (CUDA_MEMCPY3D){
 		CUDA_COPY_END(src),
 		.srcZ = copy->srcZ,
 		.srcHeight = copy->srcHeight,
@@ -203,13 +201,13 @@ static inline const CUDA_MEMCPY3D *cuda_copy_3d(CUDA_MEMCPY3D *out, const HIP_ME
 		.Height = copy->Height,
 		.Depth = copy->Depth,
 	};
-	return out;
 }
 
 #undef CUDA_COPY_END
 
-#define CUDA_COPY_2D(copy) cuda_copy_2d(&(CUDA_MEMCPY2D){ 0 }, copy)
-#define CUDA_COPY_3D(copy) cuda_copy_3d(&(CUDA_MEMCPY3D){ 0 }, copy)
+/* An array of one gives the result an address. */
+#define CUDA_COPY_2D(copy) ((const CUDA_MEMCPY2D[]){ cuda_copy_2d(copy) })
+#define CUDA_COPY_3D(copy) ((const CUDA_MEMCPY3D[]){ cuda_copy_3d(copy) })
 
 #define hipDrvMemcpy2DUnaligned(copy) ((hipError_t)cuMemcpy2DUnaligned(CUDA_COPY_2D(copy)))
 #define hipDrvMemcpy3D(copy) ((hipError_t)cuMemcpy3D(CUDA_COPY_3D(copy)))
