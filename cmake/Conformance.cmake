@@ -5,6 +5,7 @@ set(CONFORMANCE_DIR ${PROJECT_SOURCE_DIR}/src/conformance)
 # A case's file is named from the project's root, wherever that was.
 add_library(conformance-harness OBJECT
   ${CONFORMANCE_DIR}/harness/checks.c
+  ${CONFORMANCE_DIR}/harness/partner.c
   ${CONFORMANCE_DIR}/harness/registry.c
   ${CONFORMANCE_DIR}/harness/resources.c
   ${CONFORMANCE_DIR}/harness/run.c

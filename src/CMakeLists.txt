@@ -63,6 +63,7 @@ add_executable(gpuvet
   cli/test_run.c
   cli/transcript.c
   conformance/catalog.c
+  conformance/partner.c
   external/catch2.c
   external/ctest.c
   external/gtest.c

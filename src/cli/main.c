@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
+#include "conformance/partner_link.h"
 #include "report/console.h"
 
 #include <fcntl.h>
@@ -40,6 +41,8 @@ static int dispatch(char **arguments)
 		puts(GPUVET_VERSION);
 		return EXIT_PASS;
 	}
+	if (strcmp(arguments[0], PARTNER_ARGUMENT) == 0)
+		partner_serve();
 	for (const struct command *command = all_commands; command->name; command++) {
 		if (strcmp(arguments[0], command->name) == 0)
 			return command->run(arguments);

@@ -162,6 +162,11 @@ static bool load_runtime(const struct device_info *info, GError **error)
 /* A worker serves one device for all its life. */
 static const struct suite *worker_suite;
 
+const struct suite *catalog_suite(void)
+{
+	return worker_suite;
+}
+
 const struct catalog_entry *catalog_find(const struct device_info *info, const char *name,
 					 GError **error)
 {

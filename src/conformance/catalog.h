@@ -35,4 +35,7 @@ const struct catalog_entry *catalog_find(const struct device_info *info, const c
  */
 bool catalog_run(struct step *step, const char *name, GError **error);
 
+/* After catalog_find() has succeeded. */
+const struct suite *catalog_suite(void);
+
 #endif

@@ -18,6 +18,8 @@ struct suite {
 	/* The platform has loaded its runtime. After a fail or an error, the process must end. */
 	bool (*run)(const struct catalog_entry *entry, struct step *step,
 		    const struct step_calls *calls, GError **error);
+	/* In a second process: an entry whose body is the partner of this one. */
+	const struct catalog_entry *(*partner_of)(const struct catalog_entry *entry);
 };
 
 #define SUITE_SYMBOL "gpuvet_suite"

@@ -1,5 +1,6 @@
 # The suite of --platform fake: the real harness, with cases that misbehave on purpose.
-add_conformance_plugin(fake runtime.c cases/harness/not_passing.c cases/harness/passing.c)
+add_conformance_plugin(fake runtime.c cases/harness/not_passing.c cases/harness/partners.c
+                       cases/harness/passing.c)
 
 # What the sabotage script is tried on. The plain build of it is for the warnings and the lint.
 add_library(toy-cases OBJECT cases/toy/counter.c)

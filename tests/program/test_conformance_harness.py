@@ -1,6 +1,9 @@
 """The conformance harness, through the real program, on cases that misbehave on purpose."""
 
+import contextlib
+import os
 import re
+import select
 
 from harness import ROOT
 from selecting import DATA, SelectingTest
@@ -69,6 +72,25 @@ class Harness(SelectingTest):
     def test_a_crash_and_a_hang_name_what_the_case_had_reached(self):
         self.assertIn("about to crash", self.outcome("Fake_Crash", "crash").message)
         self.assertIn("about to hang", self.outcome("Fake_Hang", "hang", "--hang-timeout", "2s").message)
+
+    def test_a_partner_is_a_new_process_whose_checks_count(self):
+        self.assertEqual(self.outcome("Fake_InTwoProcesses", "pass").message, "4 checks held")
+
+    def test_whatever_ends_a_partner_ends_its_case(self):
+        for name, code, part in [
+            ("Fake_SecondFails", "nonconforming", "in the second process: tests/conformance/cases/harness/partners.c"),
+            ("Fake_SecondCrashes", "crash", "the second process: ended (Aborted)"),
+            ("Fake_SecondChecksNothing", "check-blind", "the second process: checked nothing"),
+            ("Fake_SecondSkips", "unsupported", "needs a third process"),
+        ]:
+            with self.subTest(name):
+                self.assertIn(part, self.outcome(name, code).message)
+
+    def test_a_partner_that_hangs_is_killed_with_its_worker(self):
+        step = self.outcome("Fake_HangInSecond", "hang", "--hang-timeout", "2s")
+        self.assertIn("waiting for the second process", step.message)
+        with contextlib.suppress(ProcessLookupError), open(os.pidfd_open(int(step.measurements["partner"]))) as process:
+            self.assertTrue(select.select([process], [], [], 60)[0])
 
     def test_no_case_changes_the_verdict_of_another(self):
         def codes(*flags):

@@ -36,7 +36,9 @@ bool backend_has_call(const char *name)
 	/* These are in a library of their own, for require_compiler() to find. */
 	if (g_str_has_prefix(name, "hiprtc"))
 		return true;
-	/* The header gives this one a versioned name. */
+	/* The header gives these versioned names. */
+	if (strcmp(name, "hipChooseDevice") == 0)
+		name = LIBRARY_NAME(hipChooseDevice);
 	if (strcmp(name, "hipGetDeviceProperties") == 0)
 		name = LIBRARY_NAME(hipGetDeviceProperties);
 	return dlsym(RTLD_DEFAULT, name) != NULL;

@@ -109,6 +109,12 @@ const char *backend_lacks(struct test *t, enum need need)
 		return lacks_attribute(t, hipDeviceAttributeConcurrentManagedAccess);
 	case NEED_MEMORY_POOLS:
 		return lacks_attribute(t, hipDeviceAttributeMemoryPoolsSupported);
+	case NEED_VIRTUAL_MEMORY:
+		return lacks_attribute(t, hipDeviceAttributeVirtualMemoryManagementSupported);
+	case NEED_SHARED_DEVICE:
+		return unless(device_attribute(t, hipDeviceAttributeComputeMode) !=
+				      hipComputeModeExclusiveProcess,
+			      "its compute mode is exclusive");
 	case NEED_IMAGES:
 		return lacks_feature(t, ARCH_TEXTURES);
 	case NEED_FINE_GRAIN:

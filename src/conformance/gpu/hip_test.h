@@ -71,6 +71,9 @@ hipEvent_t new_event(struct test *t, unsigned flags);
 hipGraph_t new_graph(struct test *t);
 hipGraphExec_t instantiate(struct test *t, hipGraph_t graph);
 
+/* A created one, the null stream and the per-thread stream, each named in a failure. */
+void on_each_kind_of_stream(struct test *t, void (*body)(struct test *t, hipStream_t stream));
+
 /* Of the case's type, or of floats if it has none. */
 hipChannelFormatDesc channel_format(const struct test *t);
 hipArray_t new_array(struct test *t, hipExtent extent, unsigned flags);
@@ -79,6 +82,7 @@ hipArray_t new_array(struct test *t, hipExtent extent, unsigned flags);
 void release_device(struct test *t, void *memory);
 void release_pinned(struct test *t, void *memory);
 void release_stream(struct test *t, void *stream);
+void release_event(struct test *t, void *event);
 void release_graph(struct test *t, void *graph);
 void release_array(struct test *t, void *array);
 

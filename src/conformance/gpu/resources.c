@@ -79,7 +79,17 @@ hipStream_t new_stream(struct test *t)
 	return stream;
 }
 
-static void release_event(struct test *t, void *event)
+void on_each_kind_of_stream(struct test *t, void (*body)(struct test *t, hipStream_t stream))
+{
+	test_context(t, "a created stream");
+	body(t, new_stream(t));
+	test_context(t, "the null stream");
+	body(t, NULL);
+	test_context(t, "the per-thread stream");
+	body(t, hipStreamPerThread);
+}
+
+void release_event(struct test *t, void *event)
 {
 	CALL(t, hipEventDestroy(event));
 }

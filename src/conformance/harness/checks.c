@@ -38,6 +38,16 @@ void check_same(struct test *t, const struct site *site, uintptr_t a, uintptr_t 
 	test_count(t, 1);
 }
 
+void check_text(struct test *t, const struct site *site, const char *found, const char *expected)
+{
+	if (!found)
+		test_fail(t, site, CODE_NONCONFORMING, "there is no text");
+	if (strcmp(found, expected) != 0)
+		test_fail(t, site, CODE_NONCONFORMING, "the texts are \"%s\" and \"%s\"", found,
+			  expected);
+	test_count(t, 1);
+}
+
 static _Noreturn void report_difference(struct test *t, const struct site *site, const void *data,
 					const uint8_t *expected, size_t bytes)
 {

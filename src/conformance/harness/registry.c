@@ -27,6 +27,10 @@ const char *need_words(enum need need)
 		return "managed memory that migrates";
 	case NEED_MEMORY_POOLS:
 		return "memory pools";
+	case NEED_VIRTUAL_MEMORY:
+		return "virtual memory management";
+	case NEED_SHARED_DEVICE:
+		return "a GPU that takes several contexts";
 	case NEED_IMAGES:
 		return "arrays and textures";
 	case NEED_FINE_GRAIN:

@@ -150,8 +150,10 @@ static void *run_body(void *test)
 	require_calls(t);
 	backend_enter(t);
 	test_require(t, t->state->variant->declaration->needs);
+	partner_start(t);
 	t->state->calls->heartbeat(t->state->step, "running the case", 0);
 	t->state->variant->declaration->body(t);
+	partner_finish(t);
 	clean_up(t);
 	end_case(t->state, NULL);
 	return NULL;
@@ -221,4 +223,6 @@ static bool run_entry(const struct catalog_entry *entry, struct step *step,
 	return passed;
 }
 
-const struct suite gpuvet_suite = { .entries = registry_entries, .run = run_entry };
+const struct suite gpuvet_suite = { .entries = registry_entries,
+				    .run = run_entry,
+				    .partner_of = partner_entry };

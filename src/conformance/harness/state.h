@@ -30,4 +30,10 @@ struct test_state {
 
 void resources_release(struct test *t);
 
+/* Before and after the body. They do nothing for a case that has no partner. */
+void partner_start(struct test *t);
+void partner_finish(struct test *t);
+
+const struct catalog_entry *partner_entry(const struct catalog_entry *entry);
+
 #endif

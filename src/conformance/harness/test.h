@@ -22,6 +22,8 @@ enum need {
 	NEED_KNOWN_ARCHITECTURE = 1 << 9,
 	NEED_AMD = 1 << 10,
 	NEED_COOPERATIVE_LAUNCH = 1 << 11,
+	NEED_VIRTUAL_MEMORY = 1 << 12,
+	NEED_SHARED_DEVICE = 1 << 13,
 };
 
 enum number_kind {
@@ -57,6 +59,7 @@ struct case_declaration {
 	const char *tags;  /* Each replaces the default tags of its dimension. */
 	const char *types; /* "char, int4" makes the cases "NAME - char" and "NAME - int4". */
 	unsigned needs;	   /* Of enum need. */
+	void (*partner)(struct test *t); /* Runs in a second process: see partner.h. */
 	bool needs_own_worker;
 	bool is_hazardous;
 };
@@ -99,6 +102,7 @@ struct site {
 #define CHECK_GT(t, a, b) CHECK_ORDER(t, a, ORDER_GREATER, b, #a " > " #b)
 #define CHECK_GE(t, a, b) CHECK_ORDER(t, a, ORDER_GREATER | ORDER_EQUAL, b, #a " >= " #b)
 #define CHECK_SAME(t, a, b) check_same(t, SITE(#a " == " #b), (uintptr_t)(a), (uintptr_t)(b))
+#define CHECK_TEXT(t, found, expected) check_text(t, SITE(#found " is " #expected), found, expected)
 
 /* For data that a device made and the host can read. `--inject bitflip` spoils it first. */
 #define CHECK_DATA(t, found, expected, bytes) \
@@ -118,6 +122,7 @@ void check_true(struct test *t, const struct site *site, bool holds);
 void check_order(struct test *t, const struct site *site, long double a, unsigned allowed,
 		 long double b);
 void check_same(struct test *t, const struct site *site, uintptr_t a, uintptr_t b);
+void check_text(struct test *t, const struct site *site, const char *found, const char *expected);
 void check_data(struct test *t, const struct site *site, void *found, const void *expected,
 		size_t bytes);
 

@@ -1,6 +1,6 @@
 /* Stream-ordered allocation. Which block a pool hands out is its own choice, so long as it is safe.
  */
-#include "conformance/gpu/hip_test.h"
+#include "conformance/cases/pool/pools.h"
 
 #define LARGE_BYTES (32 * MIB)
 #define SMALL_BYTES (4 * KIB)
@@ -13,30 +13,14 @@ struct pool_rig {
 	size_t bytes;
 };
 
-static void release_pool(struct test *t, void *pool)
-{
-	CALL(t, hipMemPoolDestroy(pool));
-}
-
 static struct pool_rig new_rig(struct test *t, size_t rounds)
 {
-	const hipMemPoolProps properties = { .allocType = hipMemAllocationTypePinned,
-					     .location = { hipMemLocationTypeDevice, t->device } };
 	struct pool_rig rig = { .stream = new_stream(t), .bytes = rounds * SMALL_BYTES };
 
 	rig.sent = pinned_copy(t, random_bytes(t, rig.bytes), rig.bytes);
 	rig.received = pinned_bytes(t, rig.bytes);
-	CALL(t, hipMemPoolCreate(&rig.pool, &properties));
-	test_defer(t, release_pool, rig.pool);
+	rig.pool = new_pool(t, hipMemHandleTypeNone);
 	return rig;
-}
-
-static uint64_t pool_bytes(struct test *t, const struct pool_rig *rig, hipMemPoolAttr attribute)
-{
-	uint64_t bytes = UINT64_MAX;
-
-	CALL(t, hipMemPoolGetAttribute(rig->pool, attribute, &bytes));
-	return bytes;
 }
 
 static int pool_flag(struct test *t, const struct pool_rig *rig, hipMemPoolAttr attribute)
@@ -58,7 +42,7 @@ static void keep_freed_memory(struct test *t, const struct pool_rig *rig)
 	uint64_t threshold = 4 * LARGE_BYTES;
 
 	CALL(t, hipMemPoolSetAttribute(rig->pool, hipMemPoolAttrReleaseThreshold, &threshold));
-	CHECK_EQ(t, pool_bytes(t, rig, hipMemPoolAttrReleaseThreshold), 4 * LARGE_BYTES);
+	CHECK_EQ(t, pool_bytes(t, rig->pool, hipMemPoolAttrReleaseThreshold), 4 * LARGE_BYTES);
 }
 
 /* Allocates a block, and passes a round's data through its last bytes. */
@@ -89,20 +73,20 @@ CASE(Unit_hipMemPoolApi_BasicAlloc,
 	CHECK_EQ(t, pool_flag(t, &rig, hipMemPoolReuseFollowEventDependencies), 1);
 	CHECK_EQ(t, pool_flag(t, &rig, hipMemPoolReuseAllowOpportunistic), 1);
 	CHECK_EQ(t, pool_flag(t, &rig, hipMemPoolReuseAllowInternalDependencies), 1);
-	CHECK_EQ(t, pool_bytes(t, &rig, hipMemPoolAttrReleaseThreshold), 0);
+	CHECK_EQ(t, pool_bytes(t, rig.pool, hipMemPoolAttrReleaseThreshold), 0);
 
 	void *large = use_block(t, &rig, rig.stream, LARGE_BYTES, 0);
 	void *small = use_block(t, &rig, rig.stream, SMALL_BYTES, 1);
-	const uint64_t reserved = pool_bytes(t, &rig, hipMemPoolAttrReservedMemCurrent);
+	const uint64_t reserved = pool_bytes(t, rig.pool, hipMemPoolAttrReservedMemCurrent);
 
 	CHECK_GE(t, reserved, LARGE_BYTES + SMALL_BYTES);
 	CALL(t, hipFreeAsync(large, rig.stream));
 	CALL(t, hipStreamSynchronize(rig.stream));
 	CHECK_DATA(t, rig.received, rig.sent, rig.bytes);
-	CHECK_LE(t, pool_bytes(t, &rig, hipMemPoolAttrReservedMemCurrent), reserved);
-	CHECK_GE(t, pool_bytes(t, &rig, hipMemPoolAttrReservedMemHigh), reserved);
-	CHECK_EQ(t, pool_bytes(t, &rig, hipMemPoolAttrUsedMemCurrent), SMALL_BYTES);
-	CHECK_EQ(t, pool_bytes(t, &rig, hipMemPoolAttrUsedMemHigh), LARGE_BYTES + SMALL_BYTES);
+	CHECK_LE(t, pool_bytes(t, rig.pool, hipMemPoolAttrReservedMemCurrent), reserved);
+	CHECK_GE(t, pool_bytes(t, rig.pool, hipMemPoolAttrReservedMemHigh), reserved);
+	CHECK_EQ(t, pool_bytes(t, rig.pool, hipMemPoolAttrUsedMemCurrent), SMALL_BYTES);
+	CHECK_EQ(t, pool_bytes(t, rig.pool, hipMemPoolAttrUsedMemHigh), LARGE_BYTES + SMALL_BYTES);
 	CALL(t, hipFreeAsync(small, rig.stream));
 }
 
@@ -121,7 +105,7 @@ CASE(Unit_hipMemPoolApi_BasicTrim,
 	CALL(t, hipFreeAsync(large, rig.stream));
 	CALL(t, hipMemPoolTrimTo(rig.pool, 0));
 
-	const uint64_t reserved = pool_bytes(t, &rig, hipMemPoolAttrReservedMemCurrent);
+	const uint64_t reserved = pool_bytes(t, rig.pool, hipMemPoolAttrReservedMemCurrent);
 
 	CHECK_GE(t, reserved, LARGE_BYTES + SMALL_BYTES);
 	open_gate(gate);
@@ -130,12 +114,12 @@ CASE(Unit_hipMemPoolApi_BasicTrim,
 
 	test_context(t, "below the release threshold, and below the size to keep");
 	CALL(t, hipMemPoolTrimTo(rig.pool, reserved));
-	CHECK_EQ(t, pool_bytes(t, &rig, hipMemPoolAttrReservedMemCurrent), reserved);
+	CHECK_EQ(t, pool_bytes(t, rig.pool, hipMemPoolAttrReservedMemCurrent), reserved);
 	test_context(t, "trimmed");
 	CALL(t, hipFreeAsync(small, rig.stream));
 	CALL(t, hipStreamSynchronize(rig.stream));
 	CALL(t, hipMemPoolTrimTo(rig.pool, 0));
-	CHECK_LT(t, pool_bytes(t, &rig, hipMemPoolAttrReservedMemCurrent), reserved);
+	CHECK_LT(t, pool_bytes(t, rig.pool, hipMemPoolAttrReservedMemCurrent), reserved);
 }
 
 CASE(Unit_hipMemPoolApi_BasicReuse,
@@ -152,13 +136,13 @@ CASE(Unit_hipMemPoolApi_BasicReuse,
 	for (size_t round = 0; round < rounds; round++) {
 		void *block = use_block(t, &rig, rig.stream, LARGE_BYTES, round);
 
-		CHECK_EQ(t, pool_bytes(t, &rig, hipMemPoolAttrUsedMemCurrent), LARGE_BYTES);
+		CHECK_EQ(t, pool_bytes(t, rig.pool, hipMemPoolAttrUsedMemCurrent), LARGE_BYTES);
 		CALL(t, hipFreeAsync(block, rig.stream));
 	}
 	CALL(t, hipStreamSynchronize(rig.stream));
 	CHECK_DATA(t, rig.received, rig.sent, rig.bytes);
-	CHECK_EQ(t, pool_bytes(t, &rig, hipMemPoolAttrUsedMemCurrent), 0);
-	CHECK_EQ(t, pool_bytes(t, &rig, hipMemPoolAttrUsedMemHigh), LARGE_BYTES);
+	CHECK_EQ(t, pool_bytes(t, rig.pool, hipMemPoolAttrUsedMemCurrent), 0);
+	CHECK_EQ(t, pool_bytes(t, rig.pool, hipMemPoolAttrUsedMemHigh), LARGE_BYTES);
 }
 
 static void check_reuse_across_streams(struct test *t, int is_opportunistic)

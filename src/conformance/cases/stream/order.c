@@ -1,16 +1,6 @@
 /* When a stream's work is pending, and what waits for what. */
 #include "conformance/gpu/vector_sum.h"
 
-static void on_each_kind_of_stream(struct test *t, void (*body)(struct test *t, hipStream_t stream))
-{
-	test_context(t, "a created stream");
-	body(t, new_stream(t));
-	test_context(t, "the null stream");
-	body(t, NULL);
-	test_context(t, "the per-thread stream");
-	body(t, hipStreamPerThread);
-}
-
 static void query_while_held(struct test *t, hipStream_t stream)
 {
 	struct gate *gate = close_gate(t, stream);

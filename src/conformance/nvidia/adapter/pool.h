@@ -1,0 +1,38 @@
+/* HIP's calls for memory pools and for sharing between processes, on CUDA. */
+#ifndef GPUVET_CONFORMANCE_NVIDIA_ADAPTER_POOL_H
+#define GPUVET_CONFORMANCE_NVIDIA_ADAPTER_POOL_H
+
+#include "platform/nvidia/hip_on_cuda.h"
+
+typedef cudaIpcMemHandle_t hipIpcMemHandle_t;
+typedef struct cudaMemAccessDesc hipMemAccessDesc;
+typedef enum cudaMemAccessFlags hipMemAccessFlags;
+typedef enum cudaMemAllocationHandleType hipMemAllocationHandleType;
+typedef struct cudaMemLocation hipMemLocation;
+typedef struct cudaMemPoolPtrExportData hipMemPoolPtrExportData;
+
+#define hipDeviceAttributeMemoryPoolSupportedHandleTypes cudaDevAttrMemoryPoolSupportedHandleTypes
+#define hipIpcMemLazyEnablePeerAccess cudaIpcMemLazyEnablePeerAccess
+#define hipMemAccessFlagsProtNone cudaMemAccessFlagsProtNone
+#define hipMemAccessFlagsProtRead cudaMemAccessFlagsProtRead
+#define hipMemAccessFlagsProtReadWrite cudaMemAccessFlagsProtReadWrite
+#define hipMemAllocationTypeInvalid cudaMemAllocationTypeInvalid
+#define hipMemHandleTypeNone cudaMemHandleTypeNone
+#define hipMemHandleTypePosixFileDescriptor cudaMemHandleTypePosixFileDescriptor
+#define hipMemLocationTypeInvalid cudaMemLocationTypeInvalid
+
+#define hipDeviceGetDefaultMemPool cudaDeviceGetDefaultMemPool
+#define hipDeviceGetMemPool cudaDeviceGetMemPool
+#define hipDeviceSetMemPool cudaDeviceSetMemPool
+#define hipIpcCloseMemHandle cudaIpcCloseMemHandle
+#define hipIpcGetMemHandle cudaIpcGetMemHandle
+#define hipIpcOpenMemHandle cudaIpcOpenMemHandle
+#define hipMallocAsync cudaMallocAsync
+#define hipMemPoolExportPointer cudaMemPoolExportPointer
+#define hipMemPoolExportToShareableHandle cudaMemPoolExportToShareableHandle
+#define hipMemPoolGetAccess cudaMemPoolGetAccess
+#define hipMemPoolImportFromShareableHandle cudaMemPoolImportFromShareableHandle
+#define hipMemPoolImportPointer cudaMemPoolImportPointer
+#define hipMemPoolSetAccess cudaMemPoolSetAccess
+
+#endif
