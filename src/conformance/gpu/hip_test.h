@@ -84,6 +84,7 @@ void release_pinned(struct test *t, void *memory);
 void release_stream(struct test *t, void *stream);
 void release_event(struct test *t, void *event);
 void release_graph(struct test *t, void *graph);
+void release_executable(struct test *t, void *executable);
 void release_array(struct test *t, void *array);
 
 /*

@@ -117,7 +117,7 @@ hipGraph_t new_graph(struct test *t)
 	return graph;
 }
 
-static void release_executable(struct test *t, void *executable)
+void release_executable(struct test *t, void *executable)
 {
 	CALL(t, hipGraphExecDestroy(executable));
 }

@@ -2,6 +2,7 @@
 #ifndef GPUVET_CONFORMANCE_NVIDIA_ADAPTER_GRAPH_H
 #define GPUVET_CONFORMANCE_NVIDIA_ADAPTER_GRAPH_H
 
+#include "conformance/nvidia/adapter/memory.h"
 #include "platform/nvidia/hip_on_cuda.h"
 
 typedef struct cudaAccessPolicyWindow hipAccessPolicyWindow;
@@ -21,6 +22,7 @@ typedef cudaUserObject_t hipUserObject_t;
 #define hipErrorCapturedEvent cudaErrorCapturedEvent
 #define hipErrorGraphExecUpdateFailure cudaErrorGraphExecUpdateFailure
 #define hipErrorIllegalState cudaErrorIllegalState
+#define hipErrorOperatingSystem cudaErrorOperatingSystem
 #define hipErrorStreamCaptureImplicit cudaErrorStreamCaptureImplicit
 #define hipErrorStreamCaptureInvalidated cudaErrorStreamCaptureInvalidated
 #define hipErrorStreamCaptureIsolation cudaErrorStreamCaptureIsolation
@@ -34,6 +36,7 @@ typedef cudaUserObject_t hipUserObject_t;
 #define hipAccessPropertyPersisting cudaAccessPropertyPersisting
 #define hipAccessPropertyStreaming cudaAccessPropertyStreaming
 #define hipGraphDebugDotFlagsVerbose cudaGraphDebugDotFlagsVerbose
+#define hipGraphExecUpdateError cudaGraphExecUpdateError
 #define hipGraphExecUpdateErrorNodeTypeChanged cudaGraphExecUpdateErrorNodeTypeChanged
 #define hipGraphExecUpdateErrorTopologyChanged cudaGraphExecUpdateErrorTopologyChanged
 #define hipGraphExecUpdateSuccess cudaGraphExecUpdateSuccess
@@ -99,7 +102,6 @@ typedef cudaUserObject_t hipUserObject_t;
 #define hipGraphExecNodeSetParams cudaGraphExecNodeSetParams
 #define hipGraphGetRootNodes cudaGraphGetRootNodes
 #define hipGraphInstantiateWithParams cudaGraphInstantiateWithParams
-#define hipGraphKernelNodeCopyAttributes cudaGraphKernelNodeCopyAttributes
 #define hipGraphKernelNodeGetAttribute cudaGraphKernelNodeGetAttribute
 #define hipGraphKernelNodeGetParams cudaGraphKernelNodeGetParams
 #define hipGraphKernelNodeSetAttribute cudaGraphKernelNodeSetAttribute
@@ -147,6 +149,9 @@ typedef cudaUserObject_t hipUserObject_t;
 #define hipStreamGetCaptureInfo(stream, status, id) \
 	hipStreamGetCaptureInfo_v2(stream, status, id, NULL, NULL, NULL)
 
+/* CUDA takes the target first, though its headers said otherwise until version 13. */
+#define hipGraphKernelNodeCopyAttributes(from, to) cudaGraphKernelNodeCopyAttributes(to, from)
+
 /* CUDA 12 dropped the node at fault and the log, which say something only after an error. */
 #define hipGraphInstantiate(executable, graph, node, log, log_bytes) \
 	((void)(node), (void)(log), (void)(log_bytes), cudaGraphInstantiate(executable, graph, 0))
@@ -162,5 +167,27 @@ static inline hipError_t hipGraphExecUpdate(hipGraphExec_t executable, hipGraph_
 	*result = info.result;
 	return status;
 }
+
+#define GRAPH_CALLS_ON_DRIVER(X)                                              \
+	X(hipDrvGraphAddMemcpyNode, cuGraphAddMemcpyNode)                     \
+	X(hipDrvGraphAddMemsetNode, cuGraphAddMemsetNode)                     \
+	X(hipDrvGraphExecMemcpyNodeSetParams, cuGraphExecMemcpyNodeSetParams) \
+	X(hipDrvGraphExecMemsetNodeSetParams, cuGraphExecMemsetNodeSetParams) \
+	X(hipDrvGraphMemcpyNodeSetParams, cuGraphMemcpyNodeSetParams)
+
+#define CUDA_FILL(fill)                                                                      \
+	(&(CUDA_MEMSET_NODE_PARAMS){ (CUdeviceptr)(fill)->dst, (fill)->pitch, (fill)->value, \
+				     (fill)->elementSize, (fill)->width, (fill)->height })
+
+#define hipDrvGraphAddMemcpyNode(node, graph, after, count, copy, context) \
+	((hipError_t)cuGraphAddMemcpyNode(node, graph, after, count, CUDA_COPY_3D(copy), context))
+#define hipDrvGraphAddMemsetNode(node, graph, after, count, fill, context) \
+	((hipError_t)cuGraphAddMemsetNode(node, graph, after, count, CUDA_FILL(fill), context))
+#define hipDrvGraphExecMemcpyNodeSetParams(executable, node, copy, context) \
+	((hipError_t)cuGraphExecMemcpyNodeSetParams(executable, node, CUDA_COPY_3D(copy), context))
+#define hipDrvGraphExecMemsetNodeSetParams(executable, node, fill, context) \
+	((hipError_t)cuGraphExecMemsetNodeSetParams(executable, node, CUDA_FILL(fill), context))
+#define hipDrvGraphMemcpyNodeSetParams(node, copy) \
+	((hipError_t)cuGraphMemcpyNodeSetParams(node, CUDA_COPY_3D(copy)))
 
 #endif
