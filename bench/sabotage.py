@@ -343,6 +343,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--platform", default="nvidia")
     parser.add_argument("--device", type=int, default=0, help="the runtime's ordinal")
     parser.add_argument("--calls", default=".*", help="names or patterns, with commas between")
+    parser.add_argument("--cases", default="", help="a pattern that the names of the cases must contain")
     parser.add_argument("--jobs", type=int, default=4, help="processes that share the GPU")
     parser.add_argument("--budget", type=float, default=90, help="seconds after which it reports what it has")
     parser.add_argument("--hang-timeout", type=float, default=2, help="seconds beyond ten times a case's own")
@@ -366,7 +367,7 @@ def main() -> int:
         times.append(f"{name} by {time.monotonic() - start:.1f} s")
 
     try:
-        listed = crew.runners[0].start()
+        listed = [case for case in crew.runners[0].start() if re.search(options.cases, case.name)]
         calls = {call for case in listed for call in case.calls if chosen.fullmatch(call)}
         cases = [case for case in listed if calls.intersection(case.calls) and not case.is_hazardous]
         stage("honest runs", survey, cases)

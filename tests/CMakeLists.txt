@@ -13,6 +13,7 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(${name} PRIVATE gpuvet-cpu PkgConfig::CMOCKA)
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
+target_sources(test_model_programs PRIVATE ${CONFORMANCE_DIR}/cases/model/program.c)
 
 if(TARGET platform-nvidia)
   find_cuda()
