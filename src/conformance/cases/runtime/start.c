@@ -1,6 +1,8 @@
 /* Starting the runtime, and what it says of itself. */
 #include "conformance/gpu/hip_test.h"
 
+#include <dlfcn.h>
+
 CASE(Unit_hipInit_Negative,
      .summary = "Starting a running runtime again keeps its state, and takes no flags.",
      .calls = "hipInit")
@@ -53,6 +55,7 @@ CASE(Unit_hipGetProcAddress_ValidateDeviceApis,
      .summary = "A call that is looked up by name works, and an unknown name is not found.",
      .calls = "hipGetProcAddress")
 {
+	const char *name = BY_VENDOR("hipGetDeviceCount", "cuDeviceGetCount");
 	const int version = BY_VENDOR(600, 12000);
 	hipDriverProcAddressQueryResult result = HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
 	union {
@@ -61,8 +64,12 @@ CASE(Unit_hipGetProcAddress_ValidateDeviceApis,
 	} found = { NULL };
 	int count = -1;
 
-	CALL(t, hipGetProcAddress(BY_VENDOR("hipGetDeviceCount", "cuDeviceGetCount"),
-				  &found.address, version, 0, &result));
+	CHECK_STATUS(t, hipGetProcAddress(name, NULL, version, 0, &result), hipErrorInvalidValue);
+	/* HIP 7.2 opens itself by this name, which only the package for developers has. */
+	if (IS_AMD && hipGetProcAddress(name, &found.address, version, 0, NULL) != hipSuccess &&
+	    !dlopen("libamdhip64.so", RTLD_LAZY | RTLD_NOLOAD))
+		test_skip(t, "needs libamdhip64.so, without a version, which is not installed");
+	CALL(t, hipGetProcAddress(name, &found.address, version, 0, &result));
 	CHECK_EQ(t, result, HIP_GET_PROC_ADDRESS_SUCCESS);
 	CHECK(t, found.address);
 	CALL(t, found.call(&count));
@@ -72,7 +79,4 @@ CASE(Unit_hipGetProcAddress_ValidateDeviceApis,
 		     BY_VENDOR(hipErrorInvalidValue, hipSuccess));
 	CHECK_EQ(t, result, HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
 	CHECK_SAME(t, found.address, NULL);
-	CHECK_STATUS(t,
-		     hipGetProcAddress(BY_VENDOR("hipInit", "cuInit"), NULL, version, 0, &result),
-		     hipErrorInvalidValue);
 }

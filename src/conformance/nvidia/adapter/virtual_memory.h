@@ -64,8 +64,8 @@ typedef struct {
 #define hipMemRetainAllocationHandle(...) ((hipError_t)cuMemRetainAllocationHandle(__VA_ARGS__))
 #define hipMemAddressFree(address, bytes) \
 	((hipError_t)cuMemAddressFree((CUdeviceptr)(address), bytes))
-#define hipMemAddressReserve(address, bytes, alignment, hint, flags)                         \
-	((hipError_t)cuMemAddressReserve((CUdeviceptr *)(void *)(address), bytes, alignment, \
+#define hipMemAddressReserve(address, bytes, alignment, hint, flags)                 \
+	((hipError_t)cuMemAddressReserve((CUdeviceptr *)(address), bytes, alignment, \
 					 (CUdeviceptr)(hint), flags))
 #define hipMemCreate(handle, bytes, properties, flags) \
 	((hipError_t)cuMemCreate(handle, bytes, (const void *)(properties), flags))
