@@ -26,8 +26,9 @@ if(TARGET conformance-amd)
   target_link_libraries(idle-hip PRIVATE PkgConfig::GLIB)
   set_target_properties(idle-hip PROPERTIES PREFIX "" SUFFIX "" C_VISIBILITY_PRESET default
     OUTPUT_NAME libamdhip64.so.${hip_major} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/idle-hip)
-  # It is the run-time compiler too.
+  # It is the run-time compiler too, whose linker wants the runtime by its plain name.
   add_custom_command(TARGET idle-hip POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E create_symlink libamdhip64.so.${hip_major} libhiprtc.so.${hip_major}
+    COMMAND ${CMAKE_COMMAND} -E create_symlink libamdhip64.so.${hip_major} libamdhip64.so
     WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/idle-hip VERBATIM)
 endif()

@@ -2,7 +2,7 @@
 #ifndef GPUVET_CONFORMANCE_GPU_COMPILER_H
 #define GPUVET_CONFORMANCE_GPU_COMPILER_H
 
-#include "conformance/gpu/modules.h"
+#include "conformance/gpu/hip_test.h"
 #include "platform/library.h"
 
 #ifdef __HIP_PLATFORM_AMD__
@@ -43,23 +43,5 @@ void require_rtc(struct test *t, const struct site *site, hiprtcResult status,
 void check_rtc_status(struct test *t, const struct site *site, hiprtcResult status,
 		      hiprtcResult expected);
 void check_rtc_refused(struct test *t, const struct site *site, hiprtcResult status);
-
-/* The source may include "header.h", which holds `header` unless that is NULL. */
-hiprtcProgram new_program(struct test *t, const char *source, const char *header);
-
-/* Names the GPU under test. */
-const char *target_option(struct test *t);
-
-/* With that option, and one more unless it is NULL. */
-void compile(struct test *t, hiprtcProgram program, const char *option);
-
-enum product {
-	PRODUCT_CODE,
-	PRODUCT_BITCODE,
-	PRODUCT_LOG,
-};
-
-/* Checks that exactly the announced number of bytes is written. A zero byte follows them. */
-struct blob product_of(struct test *t, hiprtcProgram program, enum product product);
 
 #endif

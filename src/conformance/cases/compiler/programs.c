@@ -1,5 +1,7 @@
 /* Source goes in, and a kernel that computes comes out, or a log that says why not. */
-#include "conformance/gpu/compiler.h"
+#include "conformance/cases/compiler/program.h"
+
+#include <malloc.h>
 
 enum {
 	WORDS = BLOCK_THREADS,
@@ -25,8 +27,7 @@ static hipModule_t module_of(struct test *t, hiprtcProgram program)
 
 CASE(Unit_hiprtc_saxpy,
      .summary = "A kernel compiled at run time takes in its header and its options, and computes.",
-     .calls = "hiprtcCreateProgram hiprtcCompileProgram hiprtcGetCodeSize hiprtcGetCode "
-	      "hiprtcDestroyProgram")
+     .calls = "hiprtcCreateProgram hiprtcCompileProgram hiprtcGetCodeSize hiprtcGetCode")
 {
 	static const char source[] = "#include \"header.h\"\n"
 				     "extern \"C\" __global__ void scale(unsigned *words) {\n"
@@ -128,6 +129,31 @@ CASE(Unit_hiprtcProgram_Negative_Parameters,
 	CHECK_RTC_STATUS(t, hiprtcGetProgramLogSize(program, NULL), invalid);
 	CHECK_RTC_STATUS(t, hiprtcGetProgramLog(program, NULL), invalid);
 	CHECK_RTC_STATUS(t, hiprtcAddNameExpression(program, NULL), invalid);
+}
+
+static size_t heap_bytes_in_use(void)
+{
+	const struct mallinfo2 heap = mallinfo2();
+
+	return heap.uordblks + heap.hblkhd;
+}
+
+CASE(Unit_hiprtcDestroyProgram_Positive_Basic,
+     .summary = "Destroying a program gives back the memory that holds its source.",
+     .calls = "hiprtcDestroyProgram")
+{
+	/* Far more than the process's other threads could take or give back meanwhile. */
+	const size_t bytes = 16 * MIB;
+	const char *source = memset(host_bytes(t, bytes + 1), ' ', bytes);
+	const size_t without = heap_bytes_in_use();
+	hiprtcProgram program = new_program(t, source, NULL);
+	const size_t with = heap_bytes_in_use();
+
+	if (with < without + bytes / 2)
+		test_skip(t, "needs to see the heap, but the C library's allocator is not in use");
+	test_disown(t, program);
+	CALL_RTC(t, hiprtcDestroyProgram(&program));
+	CHECK_LT(t, heap_bytes_in_use() + bytes / 2, with);
 }
 
 CASE(Unit_hiprtcGetErrorString_Positive_Basic, .summary = "Each status has its own name.",

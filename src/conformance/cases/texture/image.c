@@ -1,5 +1,5 @@
 #include "conformance/cases/texture/image.h"
-#include "conformance/gpu/compiler.h"
+#include "conformance/cases/compiler/program.h"
 
 static const char source[] =
 	"#include \"header.h\"\n"

@@ -121,15 +121,33 @@ static inline hipError_t hipFuncSetSharedMemConfig(const void *kernel, hipShared
 }
 #pragma GCC diagnostic pop
 
-/* Only AMD has these. Their cases skip, but are still compiled. */
-static inline hipError_t launch_as_on_amd(const void *what, ...)
+/* CUDA lacks these, or is dropping them. Their cases skip, but are still compiled. */
+typedef struct {
+	void *func;
+	dim3 gridDim, blockDim;
+	void **args;
+	size_t sharedMem;
+	hipStream_t stream;
+} hipLaunchParams;
+typedef CUDA_LAUNCH_PARAMS hipFunctionLaunchParams;
+
+static inline hipError_t launch_as_on_amd(int unused, ...)
 {
-	(void)what;
+	(void)unused;
 	return hipErrorNotSupported;
 }
 
-#define hipExtLaunchKernel launch_as_on_amd
-#define hipExtModuleLaunchKernel launch_as_on_amd
-#define hipHccModuleLaunchKernel launch_as_on_amd
+/* The number that it had until CUDA 13. */
+#define hipDeviceAttributeCooperativeMultiDeviceLaunch ((hipDeviceAttribute_t)96)
+
+#define hipConfigureCall(...) launch_as_on_amd(0, __VA_ARGS__)
+#define hipExtLaunchKernel(...) launch_as_on_amd(0, __VA_ARGS__)
+#define hipExtLaunchMultiKernelMultiDevice(...) launch_as_on_amd(0, __VA_ARGS__)
+#define hipExtModuleLaunchKernel(...) launch_as_on_amd(0, __VA_ARGS__)
+#define hipHccModuleLaunchKernel(...) launch_as_on_amd(0, __VA_ARGS__)
+#define hipLaunchByPtr(...) launch_as_on_amd(0, __VA_ARGS__)
+#define hipLaunchCooperativeKernelMultiDevice(...) launch_as_on_amd(0, __VA_ARGS__)
+#define hipModuleLaunchCooperativeKernelMultiDevice(...) launch_as_on_amd(0, __VA_ARGS__)
+#define hipSetupArgument(...) launch_as_on_amd(0, __VA_ARGS__)
 
 #endif
