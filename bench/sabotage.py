@@ -11,6 +11,7 @@ import os
 import re
 import select
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -18,13 +19,15 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, TypeVar
 
 LEAST_SHARE = 0.95
-START_LIMIT_S = 60.0
+# For a new process, and for a case whose time is not known yet, beyond the hang timeout.
+START_UP_S = 12.0
 
 # Their whole work is their status, so a success that the runtime would have given is no lie.
 STATUS_QUERIES = re.compile(r"hip(StreamQuery|EventQuery|(Ext)?GetLastError|PeekAtLastError)")
@@ -66,11 +69,12 @@ class Outcome:
     message: str = ""
     made: list[str] = field(default_factory=list)
     records: dict[str, dict[str, Any]] = field(default_factory=dict)
+    partner_records: dict[str, dict[str, Any]] | None = None  # Of the case's second process.
     was_told: bool = False
     seconds: float = 0
 
 
-@dataclass
+@dataclass(eq=False)
 class Case:
     index: int
     name: str
@@ -83,6 +87,11 @@ class Case:
     @property
     def reads_free_memory(self) -> bool:
         return "hipMemGetInfo" in self.honest.made
+
+    @property
+    def needs_new_process(self) -> bool:
+        """A failure leaves a second process behind."""
+        return self.needs_own_worker or self.honest.partner_records is not None
 
     @property
     def endless_waits(self) -> set[str]:
@@ -123,21 +132,21 @@ class Runner:
     def __init__(self, command: list[str], deadline: float, hang_s: float) -> None:
         self.command, self.deadline, self.hang_s = command, deadline, hang_s
         self.process: subprocess.Popen[bytes] | None = None
+        self.link = socket.socket(socket.AF_UNIX)
         self.unread = b""
         self.is_fresh = True
         self.starts = 0
+        self.start_up_s = hang_s + START_UP_S
 
     def start(self) -> list[Case]:
-        self.process = subprocess.Popen(
-            self.command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-            start_new_session=True,
-        )
+        self.link.close()
+        self.link, far_end = socket.socketpair()
+        with far_end:
+            self.process = subprocess.Popen(
+                self.command, stdin=far_end, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT, start_new_session=True
+            )
         self.starts += 1
-        listing = self.read(time.monotonic() + START_LIMIT_S)
+        listing = self.read(time.monotonic() + self.start_up_s)
         if not isinstance(listing, list):
             sys.exit(f"{self.command[0]}: {listing.get('problem') or listing['verdict']}")
         return [Case(**fields) for fields in listing]
@@ -149,14 +158,16 @@ class Runner:
         self.process, self.unread, self.is_fresh = None, b"", True
 
     def read(self, limit: float) -> Any:
-        assert self.process and self.process.stdout
         while b"\n" not in self.unread:
             left_s = min(limit, self.deadline) - time.monotonic()
-            if not select.select([self.process.stdout], [], [], max(left_s, 0))[0]:
+            if not select.select([self.link], [], [], max(left_s, 0))[0]:
                 if self.deadline < limit:
                     raise OutOfTime
                 return {"verdict": "hang"}
-            if not (more := self.process.stdout.read(1 << 16)):
+            more = b""
+            with suppress(ConnectionError):
+                more = self.link.recv(1 << 16)
+            if not more:
                 return {"verdict": "crash"}
             self.unread += more
         line, self.unread = self.unread.split(b"\n", 1)
@@ -165,35 +176,33 @@ class Runner:
     def run(self, case: Case, lie: Lie, honest: Outcome) -> Outcome:
         if time.monotonic() > self.deadline:
             raise OutOfTime
-        if case.needs_own_worker and not self.is_fresh:
+        if case.needs_new_process and not self.is_fresh:
             self.stop()
         if not self.process:
             self.start()
-        assert self.process and self.process.stdin
         request = {
             "case": case.index,
             "call": lie.call,
             "lie": lie.kind,
             "slot": lie.slot,
-            "honest_statuses": honest.records.get(lie.call, {}).get("statuses", ""),
+            "statuses": honest.records.get(lie.call, {}).get("statuses", ""),
+            "partner_statuses": (honest.partner_records or {}).get(lie.call, {}).get("statuses", ""),
             "stops_launches": lie.stops_launches,
         }
         start = time.monotonic()
         # The first case of a process also opens the device.
         is_timed = honest.seconds and not self.is_fresh
-        limit_s = self.hang_s + 10 * honest.seconds if is_timed else START_LIMIT_S
-        try:
-            self.process.stdin.write(json.dumps(request).encode() + b"\n")
-        except BrokenPipeError:
-            pass
-        reply = self.read(start + limit_s)
-        if was_told := "told" in reply:
-            reply = self.read(time.monotonic() + self.hang_s + 10 * honest.seconds)
-        outcome = Outcome(**reply, was_told=was_told, seconds=time.monotonic() - start)
+        patience_s = self.hang_s + 10 * honest.seconds
+        with suppress(ConnectionError):
+            self.link.sendall(json.dumps(request).encode() + b"\n")
+        reply = self.read(start + (patience_s if is_timed else self.start_up_s))
+        while "verdict" not in reply:
+            reply |= self.read(time.monotonic() + patience_s if lie.kind else start + self.start_up_s)
+        outcome = Outcome(**reply, seconds=time.monotonic() - start)
         outcome.message = HOOK_TEXT.sub(r"\1(...)", outcome.message)
         self.is_fresh = False
         is_left_waiting = case.endless_waits and outcome.verdict != "pass"
-        if outcome.verdict in ("crash", "hang") or case.needs_own_worker or is_left_waiting:
+        if outcome.verdict in ("crash", "hang") or case.needs_new_process or is_left_waiting:
             self.stop()
         return outcome
 
@@ -205,7 +214,7 @@ class Runner:
             if outcome.verdict in ("pass", "skip"):
                 return outcome
             self.stop()
-            if was_fresh:
+            if was_fresh or (outcome.verdict == "hang" and not case.honest.seconds):
                 return outcome
 
 
@@ -218,7 +227,7 @@ def try_lie(runner: Runner, lie: Lie, is_alone: bool) -> None:
     while lie.untried and not lie.is_noticed and (is_alone or not lie.untried[0].reads_free_memory):
         case = lie.untried[0]
         # Directly before the lie and in the same process, so that nothing else explains a failure.
-        honest = case.honest if case.needs_own_worker else runner.run_honestly(case)
+        honest = case.honest if case.needs_new_process else runner.run_honestly(case)
         if honest.verdict == "pass" and (outcome := runner.run(case, lie, honest)).was_told:
             lie.told.append((case, outcome))
         lie.untried.pop(0)
@@ -241,14 +250,16 @@ def plan_lies(cases: list[Case], calls: set[str]) -> list[Lie]:
     """Each lie that the honest runs show an occasion for, with its cheapest cases first."""
     lies: dict[tuple[str, Kind, int], Lie] = {}
     risky = set(filter(ENABLERS.fullmatch, calls))
-    for case in sorted(cases, key=lambda c: (c.reads_free_memory, c.needs_own_worker, c.honest.seconds)):
-        for call, record in case.honest.records.items():
+    for case in sorted(cases, key=lambda c: (c.reads_free_memory, c.needs_new_process, c.honest.seconds)):
+        for call, record in [*case.honest.records.items(), *(case.honest.partner_records or {}).items()]:
             if call not in calls or case.honest.verdict != "pass" or case.endless_waits - {call}:
                 continue
             if record["has_data"] and not TRANSFERS.fullmatch(call):
                 risky.add(call)
             for kind, slot in possible_lies(call, record):
-                lies.setdefault((call, kind, slot), Lie(call, kind, slot)).untried.append(case)
+                untried = lies.setdefault((call, kind, slot), Lie(call, kind, slot)).untried
+                if case not in untried:
+                    untried.append(case)
     for lie in lies.values():
         lie.stops_launches = lie.call in risky
     return [lies[key] for key in sorted(lies)]
@@ -378,6 +389,7 @@ def main() -> int:
         stage("lies", lambda runner, lie: try_lie(runner, lie, False), lies)
         stage("lies that need the GPU alone", lambda runner, lie: try_lie(runner, lie, True), lies, 1)
     except OutOfTime:
+        lies = lies or plan_lies(cases, calls)
         times.append(f"out of time at {options.budget:g} s")
     finally:
         crew.stop()

@@ -4,7 +4,8 @@
 set(SABOTAGE_DIR ${PROJECT_SOURCE_DIR}/bench/sabotage)
 
 add_executable(sabotage-runner EXCLUDE_FROM_ALL ${SABOTAGE_DIR}/runner.c
-  ${PROJECT_SOURCE_DIR}/src/base/installed.c ${PROJECT_SOURCE_DIR}/src/platform/loader.c)
+  ${PROJECT_SOURCE_DIR}/src/base/installed.c ${CONFORMANCE_DIR}/partner.c
+  ${PROJECT_SOURCE_DIR}/src/platform/loader.c)
 target_link_libraries(sabotage-runner PRIVATE gpuvet-base PkgConfig::JANSSON)
 add_custom_target(sabotage DEPENDS sabotage-runner)
 

@@ -1,8 +1,6 @@
 /* The program as the second process of a case. The worker's side is harness/partner.c. */
 #include "conformance/partner_link.h"
 
-#include "conformance/suite.h"
-
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -23,14 +21,15 @@ static void drop_measurement(struct step *step G_GNUC_UNUSED, const char *name G
 {
 }
 
+const struct step_calls silent_step_calls = { drop_heartbeat, drop_warning, drop_measurement,
+					      step_pass };
+
 static bool run_partner(struct step *step, const char *name, GError **error)
 {
-	static const struct step_calls calls = { drop_heartbeat, drop_warning, drop_measurement,
-						 step_pass };
 	const struct catalog_entry *entry = catalog_find(step->info, name, error);
 	const struct suite *suite = catalog_suite();
 
-	return entry && suite->run(suite->partner_of(entry), step, &calls, error);
+	return entry && suite->run(suite->partner_of(entry), step, &silent_step_calls, error);
 }
 
 void partner_serve(void)

@@ -2,7 +2,7 @@
 #ifndef GPUVET_CONFORMANCE_PARTNER_LINK_H
 #define GPUVET_CONFORMANCE_PARTNER_LINK_H
 
-#include "runner/step.h"
+#include "conformance/suite.h"
 
 #include <sys/types.h>
 
@@ -34,6 +34,9 @@ struct partner_note {
 	uint64_t checked; /* with the number of its checks. */
 	char content[1024];
 };
+
+/* For a step that has no runner to report to. */
+extern const struct step_calls silent_step_calls;
 
 /* All that the program does as a partner. Returns only if no worker started it. */
 void partner_serve(void);

@@ -32,6 +32,8 @@ class Sabotage(unittest.TestCase):
             "hipToyClose does nothing": "fail in Toy_Close",
             "hipToyGet does nothing": "fail in Toy_Counter",
             "hipToyGet returns a wrong argument 1": "fail in Toy_Counter",
+            "hipToyImport does nothing": "fail in Toy_Share",
+            "hipToyImport returns a wrong argument 2": "fail in Toy_Share",
             "hipToyLocate does nothing": "crash in Toy_Values",
             "hipToyLocate returns a wrong argument 1": "fail in Toy_Values",
             "hipToyName returns a wrong result": "fail in Toy_Values",
@@ -48,8 +50,8 @@ class Sabotage(unittest.TestCase):
         })
         self.assertEqual(list(lies(output, "unusable")), ["Toy_Broken"])
         self.assertIn("own code (1): hipToyUnused\n", output)
-        self.assertIn("Lies noticed: 10 of 15 ", output)
-        self.assertIn("Calls with every lie noticed: 5 of 9 ", output)
+        self.assertIn("Lies noticed: 12 of 17 ", output)
+        self.assertIn("Calls with every lie noticed: 6 of 10 ", output)
         self.assertEqual(status, 1)
 
     def test_chosen_calls_that_are_all_noticed_meet_the_target(self):

@@ -1,6 +1,8 @@
 /* A toy runtime, and careful and careless cases for it, on which the sabotage script is tried. */
 #include "runtime.h"
 
+#include "conformance/harness/partner.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -40,6 +42,12 @@ static enum toy_status hipToyLocate(struct toy_place *place)
 static const char *hipToyName(void)
 {
 	return "toy";
+}
+
+static enum toy_status hipToyImport(int handle, int *value)
+{
+	*value = -handle;
+	return TOY_SUCCESS;
 }
 
 static enum toy_status hipToyHint(void)
@@ -155,6 +163,22 @@ CASE(Toy_Close, .summary = "A lie spoils the process for later cases.", .calls =
 {
 	fake_runtime.has_sticky_error = true;
 	CHECK_EQ(t, hipToyClose(), TOY_SUCCESS);
+}
+
+static void import_value(struct test *t)
+{
+	int handle = 0;
+	int value = 0;
+
+	partner_receive(t, &handle, sizeof(handle));
+	hipToyImport(handle, &value);
+	CHECK_EQ(t, value, -5);
+}
+
+CASE(Toy_Share, .summary = "Only its second process makes the call.", .calls = "hipToyImport",
+     .partner = import_value)
+{
+	partner_send(t, &(int){ 5 }, sizeof(int));
 }
 
 CASE(Toy_Reset, .summary = "It spoils its process.", .calls = "hipToyReset",
