@@ -39,6 +39,10 @@ static bool run_planned(struct step *step, const void *config, GError **error)
 		return planned->action->body(step, planned->action->config, error);
 	if (!planned->test)
 		return catalog_run(step, planned->candidate.entry->name, error);
+	/* If it ran, a failure of its own would look as if it had caught the fault. */
+	if (step->options->inject != INJECT_NONE)
+		return set_problem(error, CODE_UNSUPPORTED,
+				   "--inject cannot reach the data of another program");
 	if (step->peers->len < planned->fewest_gpus)
 		return set_problem(error, CODE_UNSUPPORTED, "needs %u GPUs", planned->fewest_gpus);
 	return external_run(step, planned->test, planned->most_gpus, planned->selection->scratch,
@@ -106,7 +110,9 @@ static bool consider(const struct chooser *chooser, struct offer *offer, GError 
 						 g_steal_pointer(&disabled_by) };
 	test_case->name = g_steal_pointer(&name);
 	test_case->replay = NULL;
-	test_case->retries = (uint32_t)selection->job->retries;
+	/* Only a suite's author knows that its failures say nothing of the hardware. */
+	test_case->retries =
+		planned->test ? planned->test->suite->retries : (uint32_t)selection->job->retries;
 	/* An external test keeps its own time, so that its output can be shown. */
 	test_case->timeout_s = planned->test ? 0 : (double)selection->job->timeout_s;
 	test_case->admits = admits;

@@ -32,7 +32,7 @@ static const char *const job_keys[] = {
 	NULL,
 };
 
-static const char *const suite_keys[] = { "tags", "gpus", "expect", "forbid", NULL };
+static const char *const suite_keys[] = { "tags", "gpus", "expect", "forbid", "retries", NULL };
 
 struct ini_place plan_job_place(const struct plan_job *job, const char *key)
 {
@@ -159,9 +159,11 @@ static bool read_suite(struct plan_job *job, const struct ini_entry *entry, GErr
 {
 	g_autofree char *tags_key = g_strconcat(entry->key, ".tags", NULL);
 	g_autofree char *gpus_key = g_strconcat(entry->key, ".gpus", NULL);
+	g_autofree char *retries_key = g_strconcat(entry->key, ".retries", NULL);
 	struct external_suite *suite = g_new(struct external_suite, 1);
 	g_auto(GStrv) words = NULL;
 	uint64_t gpus = 0;
+	uint64_t retries = 0;
 
 	*suite = (struct external_suite){
 		.name = g_strdup(entry->key + strlen(SUITE_PREFIX)),
@@ -185,7 +187,10 @@ static bool read_suite(struct plan_job *job, const struct ini_entry *entry, GErr
 		gpus = ALL_GPUS;
 	else if (!read_number(job, gpus_key, 1, MAX_SUITE_GPUS, &gpus, error))
 		return false;
+	if (!read_number(job, retries_key, 0, MAX_RETRIES, &retries, error))
+		return false;
 	suite->gpus = (uint32_t)gpus;
+	suite->retries = (uint32_t)retries;
 	return read_words(job, tags_key, &suite->tags, error);
 }
 
@@ -201,7 +206,7 @@ static bool read_suite_key(struct plan_job *job, const struct ini_entry *entry, 
 	if (end == name || *end != '.' || !g_strv_contains(suite_keys, end + 1))
 		return ini_problem(job->plan->path, entry->place, error,
 				   "write suite.NAME, with letters, digits, _ and - in the name; "
-				   "then .tags, .gpus, .expect or .forbid may follow");
+				   "then .tags, .gpus, .expect, .forbid or .retries may follow");
 	return ini_find(job->section, owner) || ini_problem(job->plan->path, entry->place, error,
 							    "the job has no key %s; add it", owner);
 }

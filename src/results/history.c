@@ -79,6 +79,17 @@ static struct past_step *keep_step(struct history *history, const struct step_re
 	return step;
 }
 
+/* Whether the step's outcome holds for the resumed run. */
+static bool stands(const struct step_record *record, enum code code)
+{
+	/* A step on the host is short, so it runs again; so does one that was cut off. */
+	if (!record->device || code == CODE_INTERRUPTED || code == CODE_INCOMPLETE)
+		return false;
+	/* Since then a list may have been edited, and another job may have come or gone. */
+	return code != CODE_DISABLED && code != CODE_BUSY &&
+	       !(record->is_preliminary && code == CODE_PASS);
+}
+
 static bool keep_steps(struct history *history, GError **error)
 {
 	const struct run_record *run = history->run;
@@ -90,8 +101,7 @@ static bool keep_steps(struct history *history, GError **error)
 
 		if (code == CODE_COUNT)
 			return set_problem(error, CODE_BAD_INPUT, "a step is damaged");
-		/* A step on the host is short, so it runs again; so does one that was cut off. */
-		if (record->device && code != CODE_INTERRUPTED && code != CODE_INCOMPLETE)
+		if (stands(record, code))
 			g_hash_table_insert(by_record, record, keep_step(history, record));
 	}
 	for (guint i = 0; i < run->warnings->len; i++) {

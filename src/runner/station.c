@@ -28,16 +28,32 @@ static void add_conditions(const struct station *station)
 					 "clock_mhz", json_real(sensors.clock_mhz)));
 }
 
+/*
+ * Wrong results, hangs, crashes and device faults are not here: once is enough to condemn a GPU.
+ * Nor is a timeout, which may be a hang that the limit cut short.
+ */
+static bool may_be_chance(enum code code)
+{
+	return code == CODE_TEST_FAILED || code == CODE_OUT_OF_MEMORY || code == CODE_BELOW_FLOOR ||
+	       code == CODE_TARGET_MISSED || code == CODE_TARGET_NOT_HELD;
+}
+
+/* What may be chance yields to what cannot, or a retry would wipe out both. */
+static bool outweighs(enum code code, enum code other)
+{
+	if (code_facts(code)->verdict != code_facts(other)->verdict)
+		return code_facts(code)->verdict > code_facts(other)->verdict;
+	return may_be_chance(code) == may_be_chance(other) ? code < other : may_be_chance(other);
+}
+
 /* Keeps the graver of two problems, and gives the other as a warning. */
 static void keep_gravest(struct station *station, enum code code, const char *message)
 {
 	g_autoptr(GError) other = g_steal_pointer(&station->failure);
 	const enum verdict verdict = code_facts(code)->verdict;
 	const enum code earlier = other ? problem_code(other) : CODE_PASS;
-	const enum verdict earlier_verdict = code_facts(earlier)->verdict;
 
-	if (other &&
-	    (verdict < earlier_verdict || (verdict == earlier_verdict && code >= earlier))) {
+	if (other && !outweighs(code, earlier)) {
 		station->failure = g_steal_pointer(&other);
 		if (verdict >= VERDICT_ERROR)
 			emit(station, (struct event){ .kind = EVENT_WARNING, .text = message });
@@ -213,18 +229,14 @@ void station_start(struct station *station, struct inventory *inventory,
 		end_step(station, problem_code(error), error->message);
 }
 
-/* Wrong results, hangs, crashes and device faults are not here: once is enough to condemn a GPU. */
 static bool may_retry(const struct station *station, enum code code)
 {
 	const struct test_case *test_case = station->test_case;
 	/* A rate that is met once the others have finished is not the one that was asked for. */
 	const bool is_alone = !test_case->schedule.parallel || station->job.devices_in_round == 1;
 
-	if (station->attempt > test_case->retries || interrupt_signal() || !is_alone)
-		return false;
-	return code == CODE_TEST_FAILED || code == CODE_TIMEOUT || code == CODE_OUT_OF_MEMORY ||
-	       code == CODE_BELOW_FLOOR || code == CODE_TARGET_MISSED ||
-	       code == CODE_TARGET_NOT_HELD;
+	return station->attempt <= test_case->retries && !interrupt_signal() && is_alone &&
+	       may_be_chance(code);
 }
 
 static void retry(struct station *station, enum code code, const char *message)
@@ -368,7 +380,6 @@ static void take_message(struct station *station, const struct message *message)
 	emit(station, event);
 }
 
-/* Never retried, since it may be a hang that the limit cut short. */
 static void end_if_overdue(struct station *station)
 {
 	const double limit_s = station->test_case->timeout_s;

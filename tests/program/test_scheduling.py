@@ -85,16 +85,28 @@ class Locks(PlanTest):
 
 class Retries(PlanTest):
     def test_outcomes(self):
-        self.write_job(dict(
+        suites = dict(
             flaky=shell("echo >>flaky; [ $(wc -l <flaky) = 2 ]"),
             broken=shell("echo >>broken; false"),
             evasive=shell("[ -e evasive ] && exit 77; touch evasive; false"),
-        ), retries=2)
+        )
+        self.write_job({**suites, **{f"{name}.retries": 2 for name in suites}})
         run = self.run_plan()
         self.assertEqual(self.codes(run), dict(flaky="pass", broken="test-failed", evasive="test-failed"))
         self.assertEqual((run.steps[0].evidence, len(self.lines("broken"))), ({"flaky_attempt": 2}, 3))
         self.assertIn("flaky, passed on attempt 2", run.stdout)
         self.assertTrue(any(line.startswith("- **flaky** flaky") for line in self.lines("summary.md")))
+
+    def test_a_suite_that_does_not_ask_for_them_may_have_found_a_fault(self):
+        self.write_job(dict(burn=shell("[ -e again ] || ! touch again")), retries=2)
+        self.assertEqual(self.run_plan().codes, ["test-failed"])
+
+    def test_a_missed_rate_is_tried_again_unless_a_fault_came_with_it(self):
+        self.write("own.conf", "# tags: mine\n" + config_text([action("pebb", duration=0, block_size=65536, min_rate=1000)]))
+        self.write_job(configs="own.conf", retries=1)
+        for fake, code, retries in (("", "below-floor", 1), ("copy@3=flip", "corrupt-transfer", 0)):
+            run = self.run_plan(fake=fake)
+            self.assertEqual((run.codes, run.stdout.count("trying again")), ([code], retries), run)
 
     def test_a_wrong_result_is_final(self):
         self.write("own.conf", "# tags: mine\n" + config_text([gst()]))
@@ -151,6 +163,23 @@ class Resume(PlanTest):
         process.communicate()
         run = self.run_plan("--resume")
         self.assertEqual((run.status, run.codes), (1, ["memory-error"]), run)
+
+    def test_the_lists_count_as_they_are_now_but_erase_no_verdict(self):
+        suites = dict(failed="command false", enabled="command false", cut=shell("touch began; " + until("false")))
+        self.write_job(suites, disabled=self.json_list("enabled"))
+        process = self.start_plan("--results", self.results)
+        self.wait_until((self.folder / "began").exists)
+        process.terminate()
+        self.assertEqual(self.finish(process).codes, ["test-failed", "disabled", "interrupted"])
+        self.json_list("failed", "cut")
+        self.assertEqual(self.run_plan("--resume").codes, ["test-failed", "test-failed", "disabled"])
+
+    def test_whether_a_gpu_is_busy_is_asked_again(self):
+        self.write("own.conf", "# tags: mine\n" + config_text([action("idle", "idle"), gst()]))
+        self.write_job(configs="own.conf")
+        self.assertEqual(self.run_plan(fake="jobs=count:1").codes, ["busy"])
+        self.assertEqual(self.run_plan("--resume", fake="jobs=count:1").codes, ["busy"])
+        self.assertEqual(self.run_plan("--resume").codes, ["pass", "pass"])
 
     def write_two_jobs(self):
         scripts = dict(first="touch began; " + until("[ -e go ]"), second="[ ! -e broken ]")
