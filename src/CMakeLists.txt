@@ -28,9 +28,11 @@ add_platform(cpu platform/cpu/plugin.c)
 target_link_libraries(platform-cpu PRIVATE gpuvet-cpu)
 
 add_executable(gpuvet
+  base/group_tie.c
   base/installed.c
   base/output.c
   base/scratch.c
+  base/spool.c
   base/text.c
   base/whole_file.c
   cli/arch.c

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -67,6 +68,17 @@ static int run_by_name(char **argv)
 	return command_rvs(argv);
 }
 
+/* At exit, since GLib exits by itself after --help. */
+static void check_output(int status, void *unused)
+{
+	(void)unused;
+	if (fflush(stdout) == 0 && !ferror(stdout))
+		return;
+	console_problem(CODE_SYSTEM, "some of the standard output could not be written");
+	if (status == EXIT_PASS)
+		_exit(EXIT_ERROR);
+}
+
 int main(int argc, char **argv)
 {
 	(void)argc;
@@ -82,12 +94,6 @@ int main(int argc, char **argv)
 	if (!g_getenv("PATH") || !*g_getenv("PATH"))
 		g_setenv("PATH", "/usr/local/bin:/usr/bin:/bin", TRUE);
 	setlocale(LC_CTYPE, "");
-
-	const int status = run_by_name(argv);
-
-	if (fflush(stdout) != 0 || ferror(stdout)) {
-		console_problem(CODE_SYSTEM, "some output could not be written");
-		return status == EXIT_PASS ? EXIT_ERROR : status;
-	}
-	return status;
+	on_exit(check_output, NULL);
+	return run_by_name(argv);
 }

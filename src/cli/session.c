@@ -54,6 +54,19 @@ static void emit_gpu_count(struct event_stream *events, guint found, uint64_t ex
 		events_emit_warning(events, "%s", message);
 }
 
+/* A pass would read as proof, either that the GPU is sound or that the checks work. */
+static void refuse_idle_injection(struct event_stream *events, const struct run_options *options)
+{
+	const uint64_t *counts = events->totals.counts;
+
+	if (options->inject != INJECT_NONE && !counts[VERDICT_FAIL] && !counts[VERDICT_ERROR] &&
+	    !interrupt_signal())
+		events_emit_problem(
+			events, CODE_USAGE,
+			"no case caught a fault of --inject, so this run shows nothing; "
+			"choose cases of gpuvet's own that compare data");
+}
+
 static bool needs_devices(const GPtrArray *cases)
 {
 	for (guint i = 0; i < cases->len; i++) {
@@ -157,6 +170,14 @@ static int run_and_keep(const struct session *session, const struct run_options 
 	events.sinks[3] = transcript_next_run(transcript);
 	interrupt_watch();
 	probe_and_run(session, options, command_line, &events);
+	refuse_idle_injection(&events, options);
+	/* Before the verdict, so that the screen and the reports agree with the exit status. */
+	if (results_path && results.writer.write_errno) {
+		events.sinks[0] = NULL;
+		results_file_close(&results, &error);
+		g_clear_pointer(&results.path, g_free);
+		events_emit_problem(&events, problem_code(error), error->message);
+	}
 
 	const struct run_totals *totals = events_end(&events, options->strict, interrupt_signal());
 	const int status = session->may_skip_all && totals->verdict == VERDICT_SKIP

@@ -1,7 +1,14 @@
 #include "cli/transcript.h"
 
+#include "report/console.h"
+
 #include <errno.h>
-#include <sys/mman.h>
+
+static bool cannot_keep(int number, GError **error)
+{
+	return set_problem(error, CODE_SYSTEM, "cannot keep the results for a report: %s",
+			   g_strerror(number));
+}
 
 bool transcript_open(struct transcript *transcript, const struct report_files *files,
 		     GError **error)
@@ -10,12 +17,10 @@ bool transcript_open(struct transcript *transcript, const struct report_files *f
 	if (!files || !report_files_are_wanted(files))
 		return true;
 
-	const int descriptor = memfd_create("gpuvet-transcript", MFD_CLOEXEC);
-	FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+	FILE *file = spool_open(&transcript->spool);
 
 	if (!file)
-		return set_problem(error, CODE_SYSTEM, "cannot keep the results for a report: %s",
-				   g_strerror(errno));
+		return cannot_keep(errno, error);
 	ocp_writer_init(&transcript->writer, file);
 	return true;
 }
@@ -34,12 +39,20 @@ int transcript_close(struct transcript *transcript, int status, const char *shor
 	if (!file)
 		return status;
 
-	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fileno(file));
+	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", transcript->spool.descriptor);
+	g_autoptr(GError) loss = NULL;
+
+	/* The reports are still written, so that no older ones stay, and show a run cut short. */
+	if (transcript->writer.write_errno) {
+		cannot_keep(transcript->writer.write_errno, &loss);
+		console_problem(problem_code(loss), loss->message);
+	}
+
 	const struct untested_node node = { results_node_name(), shortfall };
 	const bool are_written = report_own_run(transcript->run_count ? path : NULL,
 						shortfall ? &node : NULL, transcript->files);
 
 	(void)fclose(file);
 	ocp_writer_clear(&transcript->writer);
-	return status == EXIT_PASS && !are_written ? EXIT_ERROR : status;
+	return status == EXIT_PASS && (loss || !are_written) ? EXIT_ERROR : status;
 }

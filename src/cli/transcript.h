@@ -1,16 +1,18 @@
 /*
- * The results of a command's runs, kept in memory for its report flags. The results file will not
+ * The results of a command's runs, kept for its report flags. The results file will not
  * do: it may be a pipe, or be missing, and a plan has one for each job.
  */
 #ifndef GPUVET_CLI_TRANSCRIPT_H
 #define GPUVET_CLI_TRANSCRIPT_H
 
+#include "base/spool.h"
 #include "report/report.h"
 #include "results/ocp.h"
 
 struct transcript {
 	const struct report_files *files;
 	struct ocp_writer writer; /* Has no file if no report is wanted. */
+	struct spool spool;
 	unsigned run_count;
 };
 

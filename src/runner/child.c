@@ -1,6 +1,7 @@
 #include "runner/child.h"
 
 #include "base/clock.h"
+#include "base/group_tie.h"
 #include "runner/interrupt.h"
 
 #include <errno.h>
@@ -20,8 +21,13 @@ enum {
 
 static const double reap_pause_s = 0.001;
 
-/* Killed, but not yet seen to end. */
-static unsigned unreaped;
+struct killed_child {
+	pid_t pid;
+	double killed_s;
+};
+
+/* Those that have not yet been seen to end. */
+static GArray *killed;
 
 /* The sum of what children_poll() has found lost. */
 static double time_given_back_s;
@@ -41,6 +47,8 @@ static void become_child(pid_t parent, int socket)
 	if (dup2(socket, CHILD_SOCKET) < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
 		_exit(1);
 	closefrom(CHILD_SOCKET + 1);
+	/* What it starts must not keep a GPU after the parent, and its lock, are gone. */
+	group_tie(getpid());
 }
 
 bool child_start(struct child *child, void (*serve)(int socket, const void *context),
@@ -83,26 +91,33 @@ void child_kill(struct child *child)
 	kill(-child->pid, SIGKILL);
 	kill(child->pid, SIGKILL);
 	close(child->socket);
-	unreaped++;
+	if (!killed)
+		killed = g_array_new(FALSE, FALSE, sizeof(struct killed_child));
+	g_array_append_vals(killed, &(struct killed_child){ child->pid, clock_now_s() }, 1);
 	*child = (struct child){ 0 };
+}
+
+/* The time counts from the kill, so one that cannot die is waited for once, and not at each step.
+ */
+static bool is_reaped_in_time(const struct killed_child *child)
+{
+	while (waitpid(child->pid, NULL, WNOHANG) == 0) {
+		/* A driver takes a while to free a large context, but an interrupt must be
+		 * answered. */
+		if (clock_now_s() - child->killed_s > (interrupt_signal() ? 1.2 : 5))
+			return false;
+		clock_sleep_s(reap_pause_s);
+	}
+	return true;
 }
 
 unsigned children_reap(void)
 {
-	/* A driver takes a while to free a large context, but an interrupt must be answered. */
-	const double start_s = clock_now_s();
-
-	while (unreaped && clock_now_s() - start_s < (interrupt_signal() ? 1.5 : 5)) {
-		const pid_t pid = waitpid(-1, NULL, WNOHANG);
-
-		if (pid < 0)
-			unreaped = 0;
-		else if (pid > 0)
-			unreaped--;
-		else
-			clock_sleep_s(reap_pause_s);
+	for (guint i = killed ? killed->len : 0; i-- > 0;) {
+		if (is_reaped_in_time(&g_array_index(killed, struct killed_child, i)))
+			g_array_remove_index(killed, i);
 	}
-	return unreaped;
+	return killed ? killed->len : 0;
 }
 
 /* If the parent itself was stopped, so perhaps were the children, and their time is given back. */

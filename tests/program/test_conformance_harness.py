@@ -122,7 +122,9 @@ class Harness(SelectingTest):
                 self.assertIn("; 1 of ", step.message)
 
     def test_a_fault_that_cannot_be_planted_is_said(self):
-        self.assertIn("compares no data", self.outcome("Fake_Pass", "pass", "--inject", "bitflip").message)
+        run = self.run_cases("Fake_Pass", "--inject", "bitflip")
+        self.assertIn("compares no data", run.step.message)
+        self.assertEqual((run.status, run.codes, run.errors), (2, ["pass"], ["usage"]))
         done = self.ask("Fake_Pass", "--inject", "nan")
         self.assertEqual(done.returncode, 2)
         self.assertIn("bitflip", done.stdout + done.stderr)

@@ -62,7 +62,8 @@ class External(PlanTest):
         run = self.run_plan(fake="devices=3")
         self.assert_codes(run, {
             "pass": ["Basic.Passes", "Some/Sizes.AreEven/0"],
-            "test-failed": ["Basic.Fails", "Basic.Crashes", "Some/Sizes.AreEven/1"],
+            "test-failed": ["Basic.Fails", "Some/Sizes.AreEven/1"],
+            "crash": ["Basic.Crashes"],
             "unsupported": ["Basic.Skips", "Basic.DISABLED_Off"],
             "nothing-ran": ["Basic.LeavesEarly"],
         })
@@ -149,8 +150,28 @@ class External(PlanTest):
             "absent": "command ./absent",
             "literal": "command test '$HOME;' = $HOME;",
         })
-        failed = dict.fromkeys(["silent", "liar", "killed"], "test-failed")
-        self.assertEqual(self.codes(self.run_plan()), dict(failed, good="pass", literal="pass", absent="nothing-ran"))
+        failed = dict.fromkeys(["silent", "liar"], "test-failed")
+        self.assertEqual(self.codes(self.run_plan()), dict(failed, killed="crash", good="pass", literal="pass", absent="nothing-ran"))
+
+    def test_a_crash_or_a_timeout_is_final_even_where_retries_are_asked_for(self):
+        self.write("once", 'ulimit -c 0; [ -e "$1" ] && exit; touch "$1"; eval "$2"')
+        self.make_tree(EMPTY_TREE + f"""
+            add_test(NAME crashes COMMAND sh once a "kill -SEGV $$" WORKING_DIRECTORY {self.folder})
+            add_test(NAME hangs COMMAND sleep 1000)
+            set_tests_properties(hangs PROPERTIES TIMEOUT 0.1)
+        """)
+        suites = dict(s="ctest tree", signal="command sh once b 'kill -SEGV $$'", wrapped="command sh once c 'exit 139'")
+        self.write_job({**suites, **{f"{name}.retries": 1 for name in suites}})
+        run = self.run_plan()
+        self.assertEqual(self.codes(run), {"s/crashes": "crash", "s/hangs": "timeout", "signal": "crash", "wrapped": "crash"})
+        self.write_job({"slow": "command sleep 1000", "slow.retries": 1}, timeout=1)
+        self.assertNotIn("trying again", run.stdout + self.run_plan().stdout)
+
+    def test_a_planted_fault_cannot_reach_them_so_they_prove_nothing(self):
+        self.write_job(dict(passes="command true", fails="command false"))
+        run = self.run_plan("--inject", "bitflip")
+        self.assertEqual((run.status, run.codes, run.errors), (2, 2 * ["unsupported"], ["usage"]))
+        self.assertEqual(self.counts()["passed"], 0)
 
     def test_a_timeout_ends_the_whole_group(self):
         self.write("slow", f"trap '' TERM; {LEAVES_A_CHILD}; wait")

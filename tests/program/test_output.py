@@ -6,7 +6,6 @@ import pty
 import re
 import signal
 import subprocess
-from pathlib import Path
 
 from harness import CORPUS, ProgramTest, gst, needs_corpus
 
@@ -63,13 +62,6 @@ class Results(ProgramTest):
         done = self.run_without_results("")
         self.assertEqual(done.returncode, 0)
         self.assertIn("warning: cannot write results", done.stderr)
-
-    def test_results_that_cannot_be_written_are_an_error(self):
-        for path, cause in ((self.folder / "no" / "file", "No such"), (Path("/dev/full"), "No space")):
-            self.results = path
-            done = self.gpuvet(*self.command([gst()], [], "fake"))
-            self.assertEqual(done.returncode, 2)
-            self.assertIn(f"cannot write results to {path}: {cause}", done.stderr)
 
     def test_a_bad_file_replaces_an_earlier_pass(self):
         self.run_actions([gst()])

@@ -42,8 +42,9 @@ double rvs_peak(const struct rvs_step *step, const char *series)
 
 json_t *rvs_record(struct rvs_step *step)
 {
+	json_decref(step->record);
 	step->record = json_object();
-	json_array_append_new(step->action->records, step->record);
+	json_array_append(step->action->records, step->record);
 	if (step->device) {
 		rvs_put(step->record, "gpu_id", "%u", step->gpu_id);
 		rvs_put(step->record, "gpu_index", "%u", step->device->index);

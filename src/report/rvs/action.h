@@ -13,10 +13,11 @@ struct rvs_action {
 	const struct rvs_dialect *dialect;
 	const struct rvs_log *log;
 	const GArray *devices;
-	json_t *records;
+	json_t *records;   /* NULL if no JSON is wanted, and Jansson then drops what is added. */
 	GArray *transfers; /* Of struct rvs_transfer, until their round ends. */
 	enum verdict verdict;
 	unsigned open_steps;
+	bool is_announced;  /* For a dialect with one opening line for all devices. */
 	bool is_undeclared; /* No config has it, so it gets a row only if it does not pass. */
 	bool has_ended;	    /* A watch's steps stay open after that. */
 };

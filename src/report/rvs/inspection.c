@@ -112,9 +112,10 @@ static void pesm_measurement(struct rvs_step *step, const struct event *event)
 	if (!event->text_value)
 		return;
 	if (strcmp(event->quantity.name, "watch") == 0) {
-		if (json_array_size(action->records) == 0)
+		if (!action->is_announced)
 			rvs_say(action, RVS_RESULT,
 				"PCIe link speed and power monitoring started ...");
+		action->is_announced = true;
 		rvs_put(own_record(step), "msg", "%s", event->text_value);
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {

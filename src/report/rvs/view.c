@@ -50,6 +50,7 @@ static void free_step(void *own_step)
 {
 	struct rvs_step *step = own_step;
 
+	json_decref(step->record);
 	json_decref(step->facts);
 	json_decref(step->peaks);
 	g_free(step);
@@ -91,7 +92,7 @@ static struct rvs_action *add_action(struct rvs_view *view, const struct case_in
 		.dialect = find_dialect(info->module),
 		.log = &view->log,
 		.devices = view->devices,
-		.records = json_array(),
+		.records = view->json.file ? json_array() : NULL,
 		.transfers = g_array_new(FALSE, FALSE, sizeof(struct rvs_transfer)),
 		.verdict = VERDICT_SKIP,
 	};
@@ -118,7 +119,7 @@ static void close_action_if_done(struct rvs_view *view, struct rvs_action *actio
 		action->dialect->end_action(action);
 	if (action->verdict >= VERDICT_ERROR)
 		rvs_log_error(action->module, action->name, "Action failed to run successfully.");
-	if (view->json.file && json_array_size(action->records))
+	if (json_array_size(action->records))
 		json_array_extend(rvs_json_records(&view->json, action->module, action->name),
 				  action->records);
 	json_array_clear(action->records);
