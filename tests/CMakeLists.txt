@@ -1,6 +1,7 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_platform(fake fake/cells.c fake/core.c fake/gemm.c fake/platform.c fake/script.c fake/telemetry.c)
+add_platform(fake fake/cells.c fake/core.c fake/gemm.c fake/platform.c fake/script.c fake/table.c
+             fake/telemetry.c)
 target_link_libraries(platform-fake PRIVATE gpuvet-cpu)
 add_subdirectory(conformance)
 add_subdirectory(management)

@@ -16,11 +16,20 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *prop, int deviceId)
 {
 	*prop = (hipDeviceProp_t){ .name = "idle GPU",
 				   .multiProcessorCount = 8,
+				   .integrated = g_getenv("IDLE_HIP_APU") != NULL,
 				   .warpSize = 64,
 				   .maxThreadsPerBlock = 1024,
 				   .sharedMemPerBlock = 65536 };
 	memset(prop->uuid.bytes, 'a' + deviceId, sizeof(prop->uuid.bytes));
 	g_strlcpy(prop->gcnArchName, g_getenv("IDLE_HIP_ARCH"), sizeof(prop->gcnArchName));
+	return hipSuccess;
+}
+
+/* Under IDLE_HIP_APU it claims more memory than a host has. */
+hipError_t hipMemGetInfo(size_t *free, size_t *total)
+{
+	if (g_getenv("IDLE_HIP_APU"))
+		*free = *total = (size_t)1 << 40;
 	return hipSuccess;
 }
 

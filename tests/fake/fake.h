@@ -11,6 +11,7 @@
 extern double fake_clock_s;
 
 extern atomic_bool fake_has_multiplied;
+extern const struct platform fake_platform; /* Behind table.c. */
 extern const struct gemm_ops fake_gemm_ops;
 extern const struct core_ops fake_core_ops;
 

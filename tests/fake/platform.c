@@ -10,10 +10,11 @@
  * Copies under 8 KiB are not scripted. The settings `largest` and `generation` give the largest
  * allocation and the PCIe link's present generation. With `sysfs_link` the link is read from sysfs,
  * and with `link_wakes` it is at full speed once the worker has copied something.
+ * The first `hidden` addresses on the bus are left out, as a mask would have it.
  * `partitions` devices in a row share one GPU, and with `vm` the host is a virtual machine.
  *
- * The call `identify` takes gfx:N or sm:N for the architecture, and lanes:N or slot:N for the
- * link's present or greatest width. `jobs=count:N` gives the processes on a device.
+ * The call `identify` takes gfx:N or sm:N for the architecture, units:N, and lanes:N or slot:N for
+ * the link's present or greatest width. `jobs=count:N` gives the processes on a device.
  */
 #include "fake.h"
 #include "kernels/memory_kernels.h"
@@ -42,6 +43,7 @@ static bool list(GArray *devices, GError **error)
 {
 	const uint32_t count = (uint32_t)script_setting("devices", 1);
 	const uint32_t partitions = (uint32_t)script_setting("partitions", 1);
+	const uint32_t first_bus = 10 + (uint32_t)script_setting("hidden", 0);
 
 	/* The runtime's order is not the bus's, as on real nodes. */
 	for (uint32_t ordinal = 0; ordinal < count; ordinal++) {
@@ -68,9 +70,11 @@ static bool list(GArray *devices, GError **error)
 			g_snprintf(info.architecture, sizeof(info.architecture), "gfx%.0f", model);
 		if (script_says(&call, "sm", &model))
 			g_snprintf(info.architecture, sizeof(info.architecture), "sm_%.0f", model);
+		if (script_says(&call, "units", &model))
+			info.units = (uint32_t)model;
 		g_snprintf(info.uuid, sizeof(info.uuid), "GPU-fake-%u", index);
 		g_snprintf(info.pci_address, sizeof(info.pci_address), "0000:%02x:00.%u",
-			   10 + index / partitions, index % partitions);
+			   first_bus + index / partitions, index % partitions);
 		g_array_append_val(devices, info);
 	}
 	return disturb("list", 0, CODE_DRIVER, error);
@@ -273,7 +277,7 @@ static const struct memory_ops memory_ops = {
 static const struct queue_ops queue_ops = { launch, finish, marker_new, marker_free,
 					    mark,   follow, wait,	elapsed };
 
-const struct platform gpuvet_platform = {
+const struct platform fake_platform = {
 	.list = list,
 	.open = open_device,
 	.read_sensors = fake_read_sensors,

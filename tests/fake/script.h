@@ -5,6 +5,7 @@
  *   [DEVICE:]CALL[/ALGORITHM][@N|@N-M|@N-]=ACTION[:NUMBER]
  *
  * A rule acts on the Nth such call of a worker, counting from 1; with no @, on all of them.
+ * Each file lists its own calls and actions; table.c has those that all of platform.h shares.
  * In a gst round of one algorithm, GEMMs 1, 2 and 3 are the exact, reference and trial calls.
  */
 #ifndef GPUVET_TESTS_FAKE_SCRIPT_H

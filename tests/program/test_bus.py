@@ -119,6 +119,23 @@ class Bus(FakeHostTest):
         self.assertEqual(self.verdict("nvidia", 1, "--devices", "0"), (0, []))
         self.assertIn(address(1), self.stderr)
 
+    def test_under_a_mask_the_list_the_choice_and_the_sensors_agree(self):
+        readers = Path(GPUVET).parent / "plugins/amd.so"
+        if not readers.exists():
+            self.skipTest("the amd plug-in is not built")
+        self.node("amd", 8, 0)
+        for card in range(8):
+            self.put(f"sys/bus/pci/devices/{address(card)}/hwmon/hwmon0/power1_input", f"{100 + card}000000\n")
+        self.variables.update(ROCR_VISIBLE_DEVICES="4,5,6,7", GPUVET_FAKE_TELEMETRY=str(readers))
+        fake = "devices=4 hidden=4"
+        rows = self.gpuvet("list", fake=fake, program=self.install_as("amd")).stdout.splitlines()[1:]
+        self.assertEqual([row.split()[4] for row in rows], [address(card) for card in (4, 5, 6, 7)])
+        for flags, indexes in (([], [0, 1, 2, 3]), (["--devices", f"{address(5)},GPU-fake-3"], [1, 3])):
+            run = self.run_as("amd", [gst()], *flags, fake=fake)
+            powers = {step.device: step.sensors[0]["metadata"]["powerW"] for step in run.steps}
+            self.assertEqual((run.status, powers), (0, {index: 104 + index for index in indexes}), run)
+        self.assertEqual(self.run_as("amd", [gst()], "--devices", address(0), fake=fake).errors, ["usage"])
+
     def test_partitions_stand_for_their_gpu(self):
         self.node("amd", 1, 0)
         run = self.run_as("amd", [gst()], fake="devices=4 partitions=4")

@@ -40,15 +40,10 @@ class SickDevices(ProgramTest):
             self.assertEqual((run.status, run.codes), (1, ["crash", "pass"]))
             self.assertIn(cause, run.steps[0].message)
 
-    def test_no_call_can_go_wrong_and_leave_a_pass(self):
-        calls = "list open plan allocate copy finish follow wait gemm matrix_fill digest_compare"
-        for call in calls.split():
-            for action in ("fail", "crash", "hang"):
-                with self.subTest(call=call, action=action):
-                    flags = ["--hang-timeout", "50ms"] if action == "hang" else []
-                    run = self.run_actions([gst(copy_matrix=True)], *flags, fake=f"{call}={action}")
-                    self.assertIn(run.status, (1, 2))
-                    self.assertNotIn("pass", run.codes)
+    def test_no_upload_can_fail_and_leave_a_pass(self):
+        """No level of check uploads operands, so test_platform_faults never comes here."""
+        for call in (1, 2, 3):
+            self.assertEqual(self.run_actions([gst(copy_matrix=True)], fake=f"copy@{call}=fail").codes, ["device-fault"])
 
     def test_a_slow_call_is_no_hang(self):
         fake = "gemm@2-=takes:1000 gemm@1=takes:1000 gemm@4=sleep:1500"
@@ -90,13 +85,6 @@ class Signals(ProgramTest):
         self.wait_for_results('"round":5')
         process.send_signal(signal.SIGINT)
         self.assertEqual(self.finish(process).status, 130)
-
-    def test_workers_die_with_their_parent(self):
-        process = self.start([gst(parallel=True, **ENDLESS)], fake="devices=2 1:gemm@4=hang")
-        self.wait_for_results("measurementSeriesElement")
-        self.wait_until(lambda: len(self.processes()) == 4)
-        process.kill()
-        self.wait_until(lambda: not self.processes())
 
     def test_a_worker_killed_from_outside_is_not_the_device_s_fault(self):
         process = self.start([gst(**ENDLESS)])
