@@ -163,6 +163,29 @@ CASE(Unit_hipGraphKernelNodeSetAttribute_Positive_Cooperative,
 	check_launch(t, &scene, instantiate(t, scene.graph), scene.first);
 }
 
+/* HIP 7.2 compares a priority with the wrong ends of its range, and so refuses all. */
+CASE(Unit_hipGraphKernelNodeSetAttribute_Positive_Priority,
+     .summary = "A kernel node's priority reads back, and a graph that obeys it works.",
+     .calls = "hipGraphKernelNodeSetAttribute hipGraphKernelNodeGetAttribute",
+     .needs = NEED_PRIORITIES)
+{
+	const hipKernelNodeAttrID attribute = hipKernelNodeAttributePriority;
+	const struct scene scene = new_scene(t, &kernel_form, plain_shapes);
+	hipKernelNodeAttrValue highest = { 0 };
+	hipGraphExec_t executable = NULL;
+	unsigned long long flags = 0;
+
+	CALL(t, hipDeviceGetStreamPriorityRange(&(int){ 0 }, &highest.priority));
+	CALL(t, hipGraphKernelNodeSetAttribute(scene.node, attribute, &highest));
+	CHECK_EQ(t, attribute_of(t, scene.node, attribute).priority, highest.priority);
+	CALL(t, hipGraphInstantiateWithFlags(&executable, scene.graph,
+					     hipGraphInstantiateFlagUseNodePriority));
+	test_defer(t, release_executable, executable);
+	check_launch(t, &scene, executable, scene.first);
+	CALL(t, hipGraphExecGetFlags(executable, &flags));
+	CHECK_EQ(t, flags, hipGraphInstantiateFlagUseNodePriority);
+}
+
 /* As large as the device allows, which on AMD is empty. */
 static hipAccessPolicyWindow window_on(struct test *t, const struct job *job)
 {
