@@ -12,11 +12,11 @@
 #include "platform/nvidia/hip_on_cuda.h"
 
 /* Each call that goes to the driver's library, and so may be absent, with its symbol. */
-#define CALLS_ON_DRIVER(X)                                                            \
-	HIP_CALLS_ON_DRIVER(X)                                                        \
-	GRAPH_CALLS_ON_DRIVER(X)                                                      \
-	CODE_CALLS_ON_DRIVER(X)                                                       \
-	MEMORY_CALLS_ON_DRIVER(X) DEVICE_CALLS_ON_DRIVER(X) STREAM_CALLS_ON_DRIVER(X) \
-		VIRTUAL_MEMORY_CALLS_ON_DRIVER(X)
+#define CALLS_ON_DRIVER(X)        \
+	HIP_CALLS_ON_DRIVER(X)    \
+	GRAPH_CALLS_ON_DRIVER(X)  \
+	CODE_CALLS_ON_DRIVER(X)   \
+	MEMORY_CALLS_ON_DRIVER(X) \
+	DEVICE_CALLS_ON_DRIVER(X) STREAM_CALLS_ON_DRIVER(X) VIRTUAL_MEMORY_CALLS_ON_DRIVER(X)
 
 #endif

@@ -138,22 +138,38 @@ static size_t heap_bytes_in_use(void)
 	return heap.uordblks + heap.hblkhd;
 }
 
+enum {
+	/* Far more than the process's other threads could take or give back meanwhile. */
+	BALLAST_BYTES = 2 << 20,
+	NOTICEABLE_BYTES = BALLAST_BYTES / 2,
+};
+
+/* Returns what is in use now. */
+static size_t require_heap_grew(struct test *t, size_t before)
+{
+	const size_t now = heap_bytes_in_use();
+
+	if (now < before + NOTICEABLE_BYTES)
+		test_skip(t, "needs to see the compiler's memory, but it is not on the C library's "
+			     "heap");
+	return now;
+}
+
 CASE(Unit_hiprtcDestroyProgram_Positive_Basic,
      .summary = "Destroying a program gives back the memory that holds its source.",
      .calls = "hiprtcDestroyProgram")
 {
-	/* Far more than the process's other threads could take or give back meanwhile. */
-	const size_t bytes = 16 * MIB;
-	const char *source = memset(host_bytes(t, bytes + 1), ' ', bytes);
+	const char *source = memset(host_bytes(t, BALLAST_BYTES + 1), ' ', BALLAST_BYTES);
+
+	require_compiler(t);
+
 	const size_t without = heap_bytes_in_use();
 	hiprtcProgram program = new_program(t, source, NULL);
-	const size_t with = heap_bytes_in_use();
+	const size_t with = require_heap_grew(t, without);
 
-	if (with < without + bytes / 2)
-		test_skip(t, "needs to see the heap, but the C library's allocator is not in use");
 	test_disown(t, program);
 	CALL_RTC(t, hiprtcDestroyProgram(&program));
-	CHECK_LT(t, heap_bytes_in_use() + bytes / 2, with);
+	CHECK_LT(t, heap_bytes_in_use() + NOTICEABLE_BYTES, with);
 }
 
 CASE(Unit_hiprtcGetErrorString_Positive_Basic, .summary = "Each status has its own name.",
@@ -218,12 +234,12 @@ static hiprtcLinkState new_link(struct test *t)
 	return link;
 }
 
-static hiprtcLinkState link_with_caller(struct test *t)
+static hiprtcLinkState link_with(struct test *t, const char *source)
 {
 	hiprtcLinkState link = new_link(t);
-	const struct blob code = bitcode_of(t, caller);
+	const struct blob code = bitcode_of(t, source);
 
-	CALL_RTC(t, hiprtcLinkAddData(link, BITCODE, (void *)code.image, code.bytes, "caller", 0,
+	CALL_RTC(t, hiprtcLinkAddData(link, BITCODE, (void *)code.image, code.bytes, "first", 0,
 				      NULL, NULL));
 	return link;
 }
@@ -233,7 +249,7 @@ CASE(Unit_RTC_LinkerAPI,
      .calls = "hiprtcGetBitcodeSize hiprtcGetBitcode hiprtcLinkCreate hiprtcLinkAddData "
 	      "hiprtcLinkAddFile hiprtcLinkComplete hiprtcLinkDestroy")
 {
-	hiprtcLinkState link = link_with_caller(t);
+	hiprtcLinkState link = link_with(t, caller);
 	const char *path = file_holding(t, bitcode_of(t, callee));
 	void *image = NULL;
 	size_t bytes = 0;
@@ -250,11 +266,32 @@ CASE(Unit_RTC_LinkerAPI,
 	check_computes(t, module_function(t, load_module(t, copy), "scale"), 9, 1);
 }
 
+CASE(Unit_RTC_LinkDestroy_Default,
+     .summary = "Destroying a link gives back the memory that holds what it made.",
+     .calls = "hiprtcLinkDestroy")
+{
+	static const char source[] = "__device__ long long ballast[1 << 18] = { 1 };\n"
+				     "extern \"C\" __global__ void f(int i) { ballast[i]++; }\n";
+	hiprtcLinkState link = link_with(t, source);
+	const size_t without = heap_bytes_in_use();
+	void *image = NULL;
+	size_t bytes = 0;
+
+	CALL_RTC(t, hiprtcLinkComplete(link, &image, &bytes));
+	CHECK_GE(t, bytes, BALLAST_BYTES);
+
+	const size_t with = require_heap_grew(t, without);
+
+	test_disown(t, link);
+	CALL_RTC(t, hiprtcLinkDestroy(link));
+	CHECK_LT(t, heap_bytes_in_use() + NOTICEABLE_BYTES, with);
+}
+
 CASE(Unit_hiprtc_bitcode_undefined_function,
      .summary = "A kernel that calls a function that no input has does not link.",
      .calls = "hiprtcLinkComplete")
 {
-	hiprtcLinkState link = link_with_caller(t);
+	hiprtcLinkState link = link_with(t, caller);
 	void *image = NULL;
 	size_t bytes = 0;
 

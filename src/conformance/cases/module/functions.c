@@ -33,7 +33,8 @@ static int attribute_of(struct test *t, hipFunction_t function, hipFunction_attr
 }
 
 CASE(Unit_hipFuncGetAttributes_Positive_Basic,
-     .summary = "Kernels report their shared memory exactly, and resources that can hold them.",
+     .summary = "Kernels report the shared memory that they declare, and resources that can hold "
+		"them.",
      .calls = "hipFuncGetAttributes")
 {
 	const hipDeviceProp_t *device = device_properties(t);
@@ -42,16 +43,19 @@ CASE(Unit_hipFuncGetAttributes_Positive_Basic,
 		const hipFuncAttributes found = attributes_of(t, kernel->handle);
 
 		test_context(t, "%s", kernel->name);
-		CHECK_EQ(t, found.sharedSizeBytes, kernel->shared_words * 4);
+		/* NVIDIA pads it, so that dynamic shared memory is aligned. */
+		CHECK_GE(t, found.sharedSizeBytes, kernel->shared_words * 4);
+		CHECK_LT(t, found.sharedSizeBytes, kernel->shared_words * 4 + BY_VENDOR(1, 16));
 		CHECK_EQ(t, found.sharedSizeBytes + (size_t)found.maxDynamicSharedSizeBytes,
 			 device->sharedMemPerBlock);
 		/* Kernels for AMD keep at most 100 values. */
-		CHECK_GT(t, (size_t)found.numRegs + found.localSizeBytes / 4,
-			 MIN(kernel->values, 100));
+		CHECK_GT(t, (size_t)found.numRegs * 4 + found.localSizeBytes,
+			 MIN(kernel->values, 100) * 4);
 		CHECK_LE(t, found.numRegs, 256);
 		CHECK_GE(t, found.maxThreadsPerBlock, BLOCK_THREADS);
 		CHECK_LE(t, found.maxThreadsPerBlock, device->maxThreadsPerBlock);
-		CHECK_EQ(t, found.binaryVersion / 10, device->major);
+		CHECK_GE(t, found.binaryVersion, device->major * 10);
+		CHECK_LE(t, found.binaryVersion, device->major * 10 + device->minor);
 	}
 }
 
@@ -77,7 +81,7 @@ CASE(Unit_hipFuncGetAttribute_Positive_Basic,
 			hipFunction_attribute attribute;
 			int value;
 		} rows[] = {
-			{ HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel->shared_words * 4 },
+			{ HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, (int)all.sharedSizeBytes },
 			{ HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, all.maxThreadsPerBlock },
 			{ HIP_FUNC_ATTRIBUTE_CONST_SIZE_BYTES, (int)all.constSizeBytes },
 			{ HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, (int)all.localSizeBytes },

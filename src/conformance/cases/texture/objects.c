@@ -132,18 +132,16 @@ CASE(Unit_hipGetTextureObjectDesc_Negative_Parameters,
      .needs = NEED_IMAGES)
 {
 	hipResourceDesc resource = new_array_image(t, plane, hipArrayDefault).resource;
-	hipTextureObject_t texture = new_texture(t, &resource, &nearest, NULL);
+	hipTextureObject_t texture = new_texture(t, &resource, &nearest, &as_floats);
 	hipTextureDesc sampling;
 	struct hipResourceViewDesc view;
 
 	CHECK_REFUSED(t, hipGetTextureObjectResourceDesc(&resource, 0));
 	CHECK_REFUSED(t, hipGetTextureObjectTextureDesc(&sampling, 0));
 	CHECK_REFUSED(t, hipGetTextureObjectResourceViewDesc(&view, 0));
-	/* HIP describes an absent view with zeros. */
-	CHECK_STATUS(t, hipGetTextureObjectResourceViewDesc(&view, texture),
-		     BY_VENDOR(hipSuccess, hipErrorInvalidValue));
 	CHECK_REFUSED(t, hipGetTextureObjectResourceDesc(NULL, texture));
 	CHECK_REFUSED(t, hipGetTextureObjectTextureDesc(NULL, texture));
+	CHECK_REFUSED(t, hipGetTextureObjectResourceViewDesc(NULL, texture));
 }
 
 CASE(Unit_hipCreateTextureObject_ArgValidation,
@@ -235,7 +233,7 @@ CASE(Unit_hipTexObjectCreate_Positive_Basic,
 
 CASE(Unit_hipTexObjectGetDesc_Positive_Basic,
      .summary = "The driver's three descriptions of a texture read back as they were given.",
-     .calls = "hipTexObjectGetResourceDesc hipTexObjectGetTextureDesc "
+     .calls = "hipTexObjectCreate hipTexObjectGetResourceDesc hipTexObjectGetTextureDesc "
 	      "hipTexObjectGetResourceViewDesc",
      .needs = NEED_IMAGES)
 {

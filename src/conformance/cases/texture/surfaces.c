@@ -51,6 +51,23 @@ SURFACE_CASE(Unit_surf1D_Positive_ReadWrite, "a line", "swap_1d", 201, 0, 0)
 SURFACE_CASE(Unit_surf2D_Positive_ReadWrite, "a plane", "swap_2d", 67, 13, 0)
 SURFACE_CASE(Unit_surf3D_Positive_ReadWrite, "a volume", "swap_3d", 31, 7, 5)
 
+CASE(Unit_hipDestroySurfaceObject_Positive_Basic,
+     .summary = "Surfaces of one array are distinct, and destroying them leaves its texels.",
+     .calls = "hipCreateSurfaceObject hipDestroySurfaceObject", .needs = NEED_IMAGES)
+{
+	const struct image image =
+		new_array_image(t, (hipExtent){ 8, 8, 0 }, hipArraySurfaceLoadStore);
+	hipSurfaceObject_t surfaces[3] = { 0 };
+
+	FOR_EACH (surface, surfaces)
+		CALL(t, hipCreateSurfaceObject(surface, &image.resource));
+	CHECK(t, surfaces[0] != surfaces[1] && surfaces[1] != surfaces[2]);
+	FOR_EACH (surface, surfaces)
+		CALL(t, hipDestroySurfaceObject(*surface));
+	CHECK_ARRAY_DATA(t, image.resource.res.array.array, image.texels,
+			 image.sides[0] * sizeof(struct texel), image.sides[1]);
+}
+
 CASE(Unit_hipCreateSurfaceObject_Negative_Parameters,
      .summary = "Null arguments, and a resource that is no array, are refused.",
      .calls = "hipCreateSurfaceObject", .needs = NEED_IMAGES)
