@@ -157,6 +157,7 @@ void children_poll(struct child *const *children, size_t count, enum child_news 
 		news[i] = CHILD_NOTHING;
 		if (!children[i] || !children[i]->pid)
 			continue;
+		children[i]->time_given_back_s += lost_s;
 		if (children[i]->deadline_s > 0)
 			children[i]->deadline_s += lost_s;
 		if (polled[i].revents)

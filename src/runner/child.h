@@ -11,7 +11,7 @@ struct child {
 	pid_t pid;
 	int socket;
 	double deadline_s;	  /* When its silence becomes a hang; 0 for never. */
-	double time_given_back_s; /* What child_news_now() has accounted for. */
+	double time_given_back_s; /* What its deadlines have allowed for. */
 };
 
 bool child_start(struct child *child, void (*serve)(int socket, const void *context),

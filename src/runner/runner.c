@@ -45,19 +45,29 @@ static void end_meeting_if_all_have_come(const struct runner *runner)
 	}
 }
 
+static struct child *busy_worker(struct station *station)
+{
+	return station->is_busy ? &station->worker : NULL;
+}
+
 /* Waits a moment for news, and serves the busy stations. */
 static void hear_children(void *own)
 {
 	struct runner *runner = own;
 	const size_t count = runner->station_count;
-	g_autofree struct child **children = g_new(struct child *, count + 1);
-	g_autofree enum child_news *news = g_new(enum child_news, count + 1);
+	const GPtrArray *background = runner->background.stations;
+	const size_t polled = count + 1 + background->len;
+	g_autofree struct child **children = g_new(struct child *, polled);
+	g_autofree enum child_news *news = g_new(enum child_news, polled);
 
 	for (size_t i = 0; i < count; i++)
-		children[i] = runner->stations[i].is_busy ? &runner->stations[i].worker : NULL;
+		children[i] = busy_worker(&runner->stations[i]);
+	/* These only end the wait: background_hear() asks for their news itself. */
+	for (guint i = 0; i < background->len; i++)
+		children[count + 1 + i] = busy_worker(g_ptr_array_index(background, i));
 	end_meeting_if_all_have_come(runner);
 	children[count] = &runner->gates.monitor.child;
-	children_poll(children, count + 1, news);
+	children_poll(children, polled, news);
 	gates_hear(&runner->gates, news[count]);
 	background_hear(&runner->background);
 
