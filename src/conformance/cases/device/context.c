@@ -31,12 +31,13 @@ static void check_only_primary_is_left(struct test *t, hipCtx_t primary)
 		CHECK_SAME(t, pop_context(t), primary);
 	CHECK_STATUS(t, hipCtxPopCurrent(&none), hipErrorInvalidContext);
 	CALL(t, hipSetDevice(t->device));
+	CHECK_SAME(t, current_context(t), primary);
 }
 
 CASE(Unit_hipCtxCreate_Positive_Stack,
      .summary = "A new context is current and usable, can be popped and pushed, and leaves the "
 		"stack when destroyed.",
-     .calls = "hipCtxCreate hipCtxDestroy hipCtxPushCurrent hipCtxPopCurrent",
+     .calls = "hipCtxCreate hipCtxDestroy hipCtxPushCurrent hipCtxPopCurrent hipSetDevice",
      .needs = NEED_SHARED_DEVICE)
 {
 	hipCtx_t primary = current_context(t);
@@ -78,4 +79,30 @@ CASE(Unit_hipDevicePrimaryCtxRetain_Positive_Basic,
 	CHECK_STATUS(t, hipDevicePrimaryCtxRetain(&primary, device_count(t)),
 		     hipErrorInvalidDevice);
 	CHECK_STATUS(t, hipDevicePrimaryCtxRelease(device_count(t)), hipErrorInvalidDevice);
+}
+
+CASE(Unit_hipDevicePrimaryCtxRelease_Positive_LastReference,
+     .summary = "Releasing the primary context for the last time frees its memory, and a further "
+		"release is refused.",
+     .calls = "hipDevicePrimaryCtxRelease", .needs_own_worker = true)
+{
+	const unsigned most_references = 16;
+	unsigned released = 0;
+
+	CHECK_STATUS(t, hipDevicePrimaryCtxRelease(-1), hipErrorInvalidDevice);
+	if (IS_AMD)
+		test_skip(t, "needs a primary context that counts its users, but HIP's does not");
+
+	void *memory = test_disown(t, device_bytes(t, KIB));
+	hipCtx_t primary = NULL;
+
+	/* These references are the runtime's, which gets them back below. */
+	while (released < most_references && hipDevicePrimaryCtxRelease(t->device) == hipSuccess)
+		released++;
+	CHECK_STATUS(t, hipDevicePrimaryCtxRelease(t->device), hipErrorInvalidContext);
+	CHECK_GE(t, released, 1);
+	for (unsigned i = 0; i < released; i++)
+		CALL(t, hipDevicePrimaryCtxRetain(&primary, t->device));
+	CALL(t, hipSetDevice(t->device));
+	CHECK_STATUS(t, hipFree(memory), hipErrorInvalidValue);
 }

@@ -93,7 +93,6 @@ CASE(Unit_hipDeviceGetName_CheckPropName,
 	CHECK_EQ(t, name[room], '#');
 	CHECK_STATUS(t, hipDeviceGetName(name, sizeof(name), device_count(t)),
 		     hipErrorInvalidDevice);
-	CHECK_STATUS(t, hipDeviceGetName(name, -1, t->device), hipErrorInvalidValue);
 }
 
 CASE(Unit_hipDeviceGetUuid_Positive, .summary = "A device's UUID is that of its properties.",

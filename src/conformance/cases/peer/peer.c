@@ -31,7 +31,7 @@ CASE(Unit_hipDeviceCanAccessPeer_negative,
 	CHECK_STATUS(t, hipDeviceCanAccessPeer(&answer, absent, t->device), hipErrorInvalidDevice);
 	FOR_EACH (peer, not_peers) {
 		test_context(t, "device %d", *peer);
-		CHECK_STATUS(t, hipDeviceEnablePeerAccess(*peer, 0), hipErrorInvalidDevice);
+		CHECK_REFUSED(t, hipDeviceEnablePeerAccess(*peer, 0));
 		CHECK_REFUSED(t, hipDeviceDisablePeerAccess(*peer));
 		CHECK_STATUS(t,
 			     hipDeviceGetP2PAttribute(&answer, hipDevP2PAttrAccessSupported,

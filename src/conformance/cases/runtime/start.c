@@ -64,7 +64,10 @@ CASE(Unit_hipGetProcAddress_ValidateDeviceApis,
 	} found = { NULL };
 	int count = -1;
 
-	CHECK_STATUS(t, hipGetProcAddress(name, NULL, version, 0, &result), hipErrorInvalidValue);
+	/* CUDA does not check for this, and crashes. */
+	if (IS_AMD)
+		CHECK_STATUS(t, hipGetProcAddress(name, NULL, version, 0, &result),
+			     hipErrorInvalidValue);
 	/* HIP 7.2 opens itself by this name, which only the package for developers has. */
 	if (IS_AMD && hipGetProcAddress(name, &found.address, version, 0, NULL) != hipSuccess &&
 	    !dlopen("libamdhip64.so", RTLD_LAZY | RTLD_NOLOAD))

@@ -30,9 +30,14 @@ CASE(Unit_hipStreamCreateWithPriority_ValidateWithEvents,
 	};
 
 	FOR_EACH (lane, lanes) {
+		int priority = INT_MAX;
+
+		test_context(t, "priority %d", lane->asked);
 		CALL(t,
 		     hipStreamCreateWithPriority(&lane->stream, hipStreamNonBlocking, lane->asked));
 		test_defer(t, release_stream, lane->stream);
+		CALL(t, hipStreamGetPriority(lane->stream, &priority));
+		CHECK_EQ(t, priority, lane->granted);
 		lane->start = new_event(t, hipEventDefault);
 		lane->end = new_event(t, hipEventDefault);
 		lane->sum = new_sum(t);
@@ -43,12 +48,9 @@ CASE(Unit_hipStreamCreateWithPriority_ValidateWithEvents,
 		CALL(t, hipEventRecord(lane->end, lane->stream));
 	}
 	FOR_EACH (lane, lanes) {
-		int priority = INT_MAX;
 		float elapsed_ms = -1;
 
 		test_context(t, "priority %d", lane->asked);
-		CALL(t, hipStreamGetPriority(lane->stream, &priority));
-		CHECK_EQ(t, priority, lane->granted);
 		CALL(t, hipEventSynchronize(lane->end));
 		CHECK_SUM(t, lane->sum);
 		CALL(t, hipEventElapsedTime(&elapsed_ms, lane->start, lane->end));
