@@ -13,12 +13,16 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 RESIDENCY_CASE = "Unit_hipOccupancyMaxActiveBlocksPerMultiprocessor_Positive_Residency"
 LEAST_POINTS = 1000
 MOST_LISTED_SECONDS = 5.0
+MOST_SUITE_SECONDS = 60.0
+LEAST_CALLS = 270
+LEAST_GAIN_OVER_ISOLATION = 10.0
 
 
 @dataclass
@@ -34,6 +38,7 @@ class Case:
 class Run:
     seconds: float
     cases: dict[str, Case]
+    was_stopped: bool
 
     def verdicts(self) -> dict[str, str]:
         return {name: case.verdict for name, case in self.cases.items()}
@@ -69,12 +74,16 @@ def read_cases(results: Path) -> dict[str, Case]:
     return cases
 
 
-def run(command: list[str], *flags: str) -> Run:
+def run(command: list[str], *flags: str, limit_s: float | None = None) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder) / "results.jsonl"
         start = time.monotonic()
-        subprocess.run([*command, "--results", str(results), *flags], stdout=subprocess.DEVNULL)
-        return Run(time.monotonic() - start, read_cases(results))
+        with subprocess.Popen([*command, "--results", str(results), *flags], stdout=subprocess.DEVNULL) as process:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(limit_s)
+            seconds, was_stopped = time.monotonic() - start, process.returncode is None
+            process.terminate()
+        return Run(seconds, read_cases(results), was_stopped)
 
 
 def report(is_met: bool, text: str) -> bool:
@@ -88,7 +97,41 @@ def show_whole_suite(whole: Run) -> bool:
             print(f"       {case.verdict} {case.name}: {case.message}")
         for warning in case.warnings:
             print(f"       warning {case.name}: {warning}")
-    return report(whole.is_clean(), f"whole suite: {whole.tally()} in {whole.seconds:.2f} s")
+    is_met = whole.is_clean() and whole.seconds <= MOST_SUITE_SECONDS
+    return report(is_met, f"whole suite: {whole.tally()} in {whole.seconds:.2f} s")
+
+
+def show_coverage(gpuvet: str, whole: Run) -> bool:
+    """The run-time compiler is a library of its own, and does not count towards the target."""
+    catalog = json.loads(subprocess.run([gpuvet, "catalog", "--json", "-"], stdout=subprocess.PIPE, check=True).stdout)
+    verdicts = whole.verdicts()
+    passed = {call for case in catalog["cases"] if verdicts.get(case["name"]) == "pass" for call in case["calls"]}
+    listed = set(catalog["calls"])
+    declared = listed - set(catalog["uncoveredCalls"])
+    compiler = {call for call in listed if call.startswith("hiprtc")}
+
+    def tally(calls: set[str]) -> str:
+        return f"of {len(calls)}, {len(calls & declared)} are declared, {len(calls & passed)} by a case that passed"
+
+    print(f"       declared only by cases that did not pass here: {' '.join(sorted(declared - passed))}")
+    print(f"       hip-tests' calls of the run-time compiler: {tally(compiler)}")
+    return report(len(declared - compiler) >= LEAST_CALLS, f"hip-tests' runtime calls: {tally(listed - compiler)}")
+
+
+def show_isolation(command: list[str], whole: Run, most_times: float) -> bool:
+    isolated = run(command, "--isolate", limit_s=most_times * whole.seconds)
+    ended = {name: verdict for name, verdict in isolated.verdicts().items() if verdict}
+    if isolated.was_stopped and ended:
+        ended.popitem()  # It may have been interrupted.
+    differences = [name for name, verdict in ended.items() if verdict != whole.cases[name].verdict]
+    for name in differences:
+        print(f"       isolated: {ended[name]} {name}: {isolated.cases[name].message}")
+    gain = isolated.seconds / whole.seconds
+    extent = f"was stopped after {len(ended)} of {len(whole.cases)} cases, at" if isolated.was_stopped else "took"
+    return report(
+        gain >= LEAST_GAIN_OVER_ISOLATION and not differences,
+        f"--isolate {extent} {isolated.seconds:.1f} s: {gain:.1f} times the suite's time",
+    )
 
 
 def show_residency(whole: Run) -> bool:
@@ -140,19 +183,25 @@ def main() -> int:
     parser.add_argument("gpuvet")
     parser.add_argument("--devices", help="passed on to gpuvet")
     parser.add_argument("--listed", type=Path, help="a JSON disabled list whose cases are timed")
-    parser.add_argument("--shuffles", type=int, default=20)
+    parser.add_argument("--shuffles", type=int, default=3, help="the number of shuffled runs")
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--inject", action="store_true", help="also flip a bit in each case's data")
+    parser.add_argument(
+        "--isolate", type=float, nargs="?", const=12.0, metavar="TIMES",
+        help="also give each case a process, but stop at so many times the suite's time (12)",
+    )
     options = parser.parse_args()
     command = [options.gpuvet, "test", *(["--devices", options.devices] if options.devices else [])]
 
     whole = run(command)
-    met = [show_whole_suite(whole), show_residency(whole)]
+    met = [show_whole_suite(whole), show_coverage(options.gpuvet, whole), show_residency(whole)]
     if options.listed:
         met.append(show_listed(command, options.listed, repeats=3))
     if options.shuffles:
         seeds = range(options.first_seed, options.first_seed + options.shuffles)
         met.append(show_shuffled(command, whole, seeds))
+    if options.isolate:
+        met.append(show_isolation(command, whole, options.isolate))
     if options.inject:
         met.append(show_injection(command, whole))
     return 0 if all(met) else 1

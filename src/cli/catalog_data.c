@@ -165,7 +165,20 @@ static bool add_config(GPtrArray *entries, const char *path, GError **error)
 	return true;
 }
 
-static json_t *uncovered_calls(const GPtrArray *entries, char *listing)
+static json_t *listed_calls(char *listing)
+{
+	json_t *calls = json_array();
+
+	while (listing) {
+		const char *call = strsep(&listing, "\n");
+
+		if (*call && *call != '#')
+			json_array_append_new(calls, json_string(call));
+	}
+	return calls;
+}
+
+static json_t *uncovered_calls(const GPtrArray *entries, const json_t *calls)
 {
 	g_autoptr(GHashTable) covered = g_hash_table_new(g_str_hash, g_str_equal);
 	json_t *uncovered = json_array();
@@ -176,11 +189,11 @@ static json_t *uncovered_calls(const GPtrArray *entries, char *listing)
 		for (; call && *call; call++)
 			g_hash_table_add(covered, *call);
 	}
-	while (listing) {
-		const char *call = strsep(&listing, "\n");
+	for (size_t i = 0; i < json_array_size(calls); i++) {
+		json_t *call = json_array_get(calls, i);
 
-		if (*call && *call != '#' && !g_hash_table_contains(covered, call))
-			json_array_append_new(uncovered, json_string(call));
+		if (!g_hash_table_contains(covered, json_string_value(call)))
+			json_array_append(uncovered, call);
 	}
 	return uncovered;
 }
@@ -198,6 +211,7 @@ json_t *catalog_data(const struct plan *plan, char *const *list_paths,
 		return NULL;
 
 	json_auto_t *errors = json_loads(errors_text, 0, NULL);
+	json_auto_t *listed = listed_calls(calls);
 	json_auto_t *cases = json_array();
 	json_auto_t *targets = json_array();
 
@@ -222,6 +236,7 @@ json_t *catalog_data(const struct plan *plan, char *const *list_paths,
 				      json_pack("{sssssb}", "name", job->name, "arch", job->arch,
 						"available", job->is_available));
 	}
-	return json_pack("{sssOsOso}", "version", GPUVET_VERSION, "targets", targets, "cases",
-			 cases, "uncoveredCalls", uncovered_calls(entries, calls));
+	return json_pack("{sssOsOsOso}", "version", GPUVET_VERSION, "targets", targets, "cases",
+			 cases, "calls", listed, "uncoveredCalls",
+			 uncovered_calls(entries, listed));
 }

@@ -49,7 +49,10 @@ class Catalog(PlanTest):
         data, cases = self.catalog()
         self.assertIn("hipErrorInvalidValue", cases["Unit_hipEventIpc"]["expectedErrors"])
         self.assertTrue(cases["Unit_hipOccupancyMaxActiveBlocksPerMultiprocessor_Negative"]["expectedErrors"])
-        self.assertNotIn("hipEventRecord", data["uncoveredCalls"])
+        declared = {call for case in cases.values() for call in case["calls"]}
+        self.assertEqual(len(data["calls"]), len(set(data["calls"])))
+        self.assertEqual(set(data["uncoveredCalls"]), set(data["calls"]) - declared)
+        self.assertGreaterEqual(sum(not call.startswith("hiprtc") for call in declared & set(data["calls"])), 270)
 
     @needs_chromium
     def test_page(self):
