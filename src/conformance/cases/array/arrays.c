@@ -30,62 +30,69 @@ static const struct array_shape bad_shapes[] = {
 	{ FLOATS, { 8, 8, 8 }, hipArrayTextureGather },
 };
 
+/* The vendors promise no particular error for a shape that cannot be. */
+#define CHECK_MADE(t, call, is_possible) ((is_possible) ? CALL(t, call) : CHECK_REFUSED(t, call))
+
 struct maker {
-	/* Checks for the expected status, and returns the array if there is one. */
-	hipArray_t (*make)(struct test *t, const struct array_shape *shape, hipError_t expected);
+	/* Checks that the call succeeds or refuses, and returns the array if there is one. */
+	hipArray_t (*make)(struct test *t, const struct array_shape *shape, bool is_possible);
 	void (*release)(struct test *t, void *array);
 	bool takes_depth, takes_flags;
 };
 
-static hipArray_t by_malloc_array(struct test *t, const struct array_shape *shape,
-				  hipError_t expected)
+static hipArray_t by_malloc_array(struct test *t, const struct array_shape *shape, bool is_possible)
 {
 	const hipChannelFormatDesc format = runtime_format(&shape->element);
 	hipArray_t array = NULL;
 
-	CHECK_STATUS(t,
-		     hipMallocArray(&array, &format, shape->extent.width, shape->extent.height,
-				    shape->flags),
-		     expected);
+	CHECK_MADE(t,
+		   hipMallocArray(&array, &format, shape->extent.width, shape->extent.height,
+				  shape->flags),
+		   is_possible);
 	return array;
 }
 
 static hipArray_t by_malloc_3d_array(struct test *t, const struct array_shape *shape,
-				     hipError_t expected)
+				     bool is_possible)
 {
 	const hipChannelFormatDesc format = runtime_format(&shape->element);
 	hipArray_t array = NULL;
 
-	CHECK_STATUS(t, hipMalloc3DArray(&array, &format, shape->extent, shape->flags), expected);
+	CHECK_MADE(t, hipMalloc3DArray(&array, &format, shape->extent, shape->flags), is_possible);
 	return array;
 }
 
-static hipArray_t by_create(struct test *t, const struct array_shape *shape, hipError_t expected)
+static hipArray_t by_create(struct test *t, const struct array_shape *shape, bool is_possible)
 {
 	const HIP_ARRAY_DESCRIPTOR descriptor = { shape->extent.width, shape->extent.height,
 						  shape->element.format, shape->element.channels };
 	hipArray_t array = NULL;
 
-	CHECK_STATUS(t, hipArrayCreate(&array, &descriptor), expected);
+	CHECK_MADE(t, hipArrayCreate(&array, &descriptor), is_possible);
 	return array;
 }
 
-static hipArray_t by_3d_create(struct test *t, const struct array_shape *shape, hipError_t expected)
+static hipArray_t by_3d_create(struct test *t, const struct array_shape *shape, bool is_possible)
 {
 	const HIP_ARRAY3D_DESCRIPTOR descriptor = driver_descriptor(shape);
 	hipArray_t array = NULL;
 
-	CHECK_STATUS(t, hipArray3DCreate(&array, &descriptor), expected);
+	CHECK_MADE(t, hipArray3DCreate(&array, &descriptor), is_possible);
 	return array;
+}
+
+static void free_array(struct test *t, void *array)
+{
+	CHECK_STATUS(t, hipFreeArray(array), hipSuccess);
 }
 
 static void destroy_array(struct test *t, void *array)
 {
-	CALL(t, hipArrayDestroy(array));
+	CHECK_STATUS(t, hipArrayDestroy(array), hipSuccess);
 }
 
-static const struct maker malloc_array = { by_malloc_array, release_array, false, true };
-static const struct maker malloc_3d_array = { by_malloc_3d_array, release_array, true, true };
+static const struct maker malloc_array = { by_malloc_array, free_array, false, true };
+static const struct maker malloc_3d_array = { by_malloc_3d_array, free_array, true, true };
 static const struct maker create = { by_create, destroy_array, false, false };
 static const struct maker create_3d = { by_3d_create, destroy_array, true, true };
 
@@ -141,7 +148,7 @@ static void check_maker(struct test *t, const struct maker *maker)
 			continue;
 		name_shape(t, shape);
 
-		hipArray_t array = maker->make(t, shape, hipSuccess);
+		hipArray_t array = maker->make(t, shape, true);
 
 		CHECK(t, array != NULL);
 		test_defer(t, maker->release, array);
@@ -160,7 +167,7 @@ static void check_maker_refuses(struct test *t, const struct maker *maker)
 	FOR_EACH (shape, bad_shapes) {
 		name_shape(t, shape);
 		if (can_make(maker, shape))
-			maker->make(t, shape, hipErrorInvalidValue);
+			maker->make(t, shape, false);
 	}
 }
 
@@ -222,18 +229,18 @@ static const struct array_shape large = { FLOATS,
 
 static void *large_runtime_array(struct test *t)
 {
-	return by_malloc_array(t, &large, hipSuccess);
+	return by_malloc_array(t, &large, true);
 }
 
 static void *large_driver_array(struct test *t)
 {
-	return by_create(t, &large, hipSuccess);
+	return by_create(t, &large, true);
 }
 
 CASE(Unit_hipFreeArray_Positive_ReturnsMemory, .summary = "A freed array's memory is free again.",
      .calls = "hipFreeArray", .needs = NEED_IMAGES)
 {
-	check_free_memory_returns(t, large_runtime_array, release_array);
+	check_free_memory_returns(t, large_runtime_array, free_array);
 }
 
 CASE(Unit_hipArrayDestroy_Positive_ReturnsMemory,

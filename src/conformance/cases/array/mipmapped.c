@@ -1,4 +1,5 @@
 /* Mipmapped arrays, through the runtime's calls and through the driver's. */
+#include "conformance/cases/array/mipmapped.h"
 #include "conformance/cases/array/formats.h"
 #include "conformance/cases/memory/free_memory.h"
 
@@ -28,7 +29,7 @@ struct interface {
 };
 
 /* No attribute tells, and most releases of HIP for Linux have none. */
-static void require_mipmaps(struct test *t)
+void require_mipmaps(struct test *t)
 {
 	const hipChannelFormatDesc format = channel_format(t);
 	hipMipmappedArray_t mipmap = NULL;
@@ -66,7 +67,7 @@ static hipArray_t runtime_level(struct test *t, hipMipmappedArray_t mipmap, unsi
 	return array;
 }
 
-static void runtime_release(struct test *t, void *mipmap)
+void release_mipmap(struct test *t, void *mipmap)
 {
 	CALL(t, hipFreeMipmappedArray(mipmap));
 }
@@ -95,7 +96,7 @@ static void driver_release(struct test *t, void *mipmap)
 	CALL(t, hipMipmappedArrayDestroy(mipmap));
 }
 
-static const struct interface runtime = { runtime_make, runtime_level, runtime_release };
+static const struct interface runtime = { runtime_make, runtime_level, release_mipmap };
 static const struct interface driver = { driver_make, driver_level, driver_release };
 
 /* A side that the array lacks is 0 on NVIDIA and 1 on AMD. */
@@ -165,7 +166,7 @@ CASE(Unit_hipFreeMipmappedArray_Positive_ReturnsMemory,
      .needs = NEED_IMAGES)
 {
 	require_mipmaps(t);
-	check_free_memory_returns(t, large_runtime_mipmap, runtime_release);
+	check_free_memory_returns(t, large_runtime_mipmap, release_mipmap);
 }
 
 CASE(Unit_hipMipmappedArrayDestroy_Positive_ReturnsMemory,

@@ -27,12 +27,6 @@ void *box_start(const struct box *box)
 	return box->memory ? box->memory + row_offset(box, 0, 0) : NULL;
 }
 
-hipPitchedPtr pitched_block(const struct box *box)
-{
-	return (hipPitchedPtr){ box->memory, box->block.width, box->block.width,
-				box->block.height };
-}
-
 /* With the packed data at neither end yet. */
 static hipMemcpy3DParms whole_array_copy(const struct box *box)
 {
@@ -45,10 +39,7 @@ static hipMemcpy3DParms whole_array_copy(const struct box *box)
 
 static hipPitchedPtr packed_like(const struct box *box, void *data)
 {
-	hipPitchedPtr packed = pitched_block(box);
-
-	packed.ptr = data;
-	return packed;
+	return (hipPitchedPtr){ data, box->block.width, box->block.width, box->block.height };
 }
 
 void queue_overwrite(struct test *t, const struct box *box, void *data, hipStream_t stream)

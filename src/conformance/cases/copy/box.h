@@ -47,9 +47,6 @@ size_t block_bytes(const struct box *box);
 size_t row_offset(const struct box *box, size_t y, size_t z);
 void *box_start(const struct box *box);
 
-/* The whole block. */
-hipPitchedPtr pitched_block(const struct box *box);
-
 /* Queues a copy into the whole block, and leaves the model alone. */
 void queue_overwrite(struct test *t, const struct box *box, void *data, hipStream_t stream);
 

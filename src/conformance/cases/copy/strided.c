@@ -66,28 +66,40 @@ FORM(hipMemcpy2DArrayToArray, Positive_Default, Negative_Parameters, 2, ARRAY, A
 				      op->extent.width, op->extent.height, op->kind));
 }
 
-/* In an array x counts elements, and so does the width of a copy that has one at either end. */
-static hipPos position_in(const struct box *box)
+/*
+ * Beside an array, CUDA refuses an x in linear memory that fits when it is counted in bytes, as
+ * its documentation asks. There the pointer moves instead.
+ */
+static size_t x_in_pointer(const struct box *box, const struct transfer *op)
 {
-	return (hipPos){ box->corner.x / box->element_bytes, box->corner.y, box->corner.z };
+	return !IS_AMD && box->place != ARRAY && (op->from.array || op->to.array) ? box->corner.x
+										  : 0;
+}
+
+/* In an array x counts elements, and so does the width of a copy that has one at either end. */
+static hipPos position_in(const struct box *box, const struct transfer *op)
+{
+	return (hipPos){ box->corner.x / box->element_bytes - x_in_pointer(box, op), box->corner.y,
+			 box->corner.z };
 }
 
 static hipPitchedPtr pointer_to(const struct box *box, const struct transfer *op)
 {
-	hipPitchedPtr pointer = pitched_block(box);
-
-	pointer.xsize = MAX(pointer.xsize, op->extent.width);
-	return box->place == ARRAY ? (hipPitchedPtr){ 0 } : pointer;
+	if (box->place == ARRAY)
+		return (hipPitchedPtr){ 0 };
+	return (hipPitchedPtr){ box->memory ? box->memory + x_in_pointer(box, op) : NULL,
+				box->block.width, MAX(box->block.width, op->extent.width),
+				box->block.height };
 }
 
 static hipMemcpy3DParms runtime_copy(const struct transfer *op)
 {
 	return (hipMemcpy3DParms){
 		.srcArray = op->from.array,
-		.srcPos = position_in(&op->from),
+		.srcPos = position_in(&op->from, op),
 		.srcPtr = pointer_to(&op->from, op),
 		.dstArray = op->to.array,
-		.dstPos = position_in(&op->to),
+		.dstPos = position_in(&op->to, op),
 		.dstPtr = pointer_to(&op->to, op),
 		.extent = { op->extent.width / MAX(op->from.element_bytes, op->to.element_bytes),
 			    op->extent.height, op->extent.depth },

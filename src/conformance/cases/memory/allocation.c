@@ -208,8 +208,8 @@ CASE(Unit_hipHostGetFlags_flagCombos,
 {
 	const unsigned all =
 		hipHostMallocPortable | hipHostMallocMapped | hipHostMallocWriteCombined;
-	/* CUDA's runtime maps all pinned memory. */
-	const unsigned implied = BY_VENDOR(0, hipHostMallocMapped);
+	/* On CUDA all pinned memory is both, so it need not say which was asked for. */
+	const unsigned implied = BY_VENDOR(0, hipHostMallocPortable | hipHostMallocMapped);
 
 	for (unsigned flags = 0; flags <= all; flags++) {
 		void *memory = NULL;
@@ -218,7 +218,7 @@ CASE(Unit_hipHostGetFlags_flagCombos,
 		CALL(t, hipHostMalloc(&memory, KIB, flags));
 		test_defer(t, release_pinned, memory);
 		CALL(t, hipHostGetFlags(&found, memory));
-		CHECK_EQ(t, found, flags | implied);
+		CHECK_EQ(t, found | implied, flags | implied);
 	}
 }
 

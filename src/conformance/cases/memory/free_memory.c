@@ -38,30 +38,44 @@ static bool free_memory_is_restless(struct test *t)
 	return false;
 }
 
-static void check_change(struct test *t, int64_t change, int64_t least_change)
+static _Noreturn void skip_as_restless(struct test *t)
 {
-	if (change < least_change && free_memory_is_restless(t))
-		test_skip(t, "needs the GPU's memory to itself, but something else keeps changing "
-			     "how much is free");
-	CHECK_GE(t, change, least_change);
+	test_skip(t, "needs the GPU's memory to itself, but something else keeps changing how much "
+		     "is free");
 }
 
+/*
+ * The rise must also match the fall, or another process's frees could stand in for it. A trial
+ * counts against the runtime only if all was quiet after it.
+ */
 void check_free_memory_returns(struct test *t, void *(*make)(struct test *t),
 			       void (*release)(struct test *t, void *object))
 {
-	const int attempts = 4;
-	const int64_t least_rise = (int64_t)(LARGE_BYTES - 2 * BLOCK_BYTES);
-	int64_t rise = 0;
+	const int most_trials = 24;
+	const int most_quiet_failures = 2;
+	const int64_t slack = (int64_t)(2 * BLOCK_BYTES);
+	const int64_t least_rise = (int64_t)LARGE_BYTES - slack;
+	int quiet_failures = 0;
 
-	for (int i = 0; i < attempts && rise < least_rise; i++) {
+	for (int i = 0; i < most_trials; i++) {
+		const int64_t before = (int64_t)free_device_bytes(t);
 		void *object = make(t);
-		const size_t before = free_device_bytes(t);
+		const int64_t during = (int64_t)free_device_bytes(t);
 
 		release(t, object);
 		CALL(t, hipDeviceSynchronize());
-		rise = (int64_t)free_device_bytes(t) - (int64_t)before;
+
+		const int64_t fall = before - during;
+		const int64_t rise = (int64_t)free_device_bytes(t) - during;
+
+		if ((rise >= least_rise && ABS(rise - fall) <= slack) ||
+		    (!free_memory_is_restless(t) && ++quiet_failures > most_quiet_failures)) {
+			CHECK_GE(t, rise, least_rise);
+			CHECK_LE(t, ABS(rise - fall), slack);
+			return;
+		}
 	}
-	check_change(t, rise, least_rise);
+	skip_as_restless(t);
 }
 
 /* With 0 threads, the body's own allocates. */
@@ -83,7 +97,9 @@ static void check_free_memory_falls(struct test *t, allocator *allocate, unsigne
 		fall = (int64_t)before - (int64_t)free_device_bytes(t);
 		least_fall = (int64_t)(batch.bytes - 2 * BLOCK_BYTES);
 	}
-	check_change(t, fall, least_fall);
+	if (fall < least_fall && free_memory_is_restless(t))
+		skip_as_restless(t);
+	CHECK_GE(t, fall, least_fall);
 }
 
 static size_t allocate_linear(struct test *t, size_t bytes)

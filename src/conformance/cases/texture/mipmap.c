@@ -1,3 +1,4 @@
+#include "conformance/cases/array/mipmapped.h"
 #include "conformance/cases/texture/image.h"
 
 enum {
@@ -5,22 +6,13 @@ enum {
 	LEVELS = 4,
 };
 
-static void release_mipmap(struct test *t, void *mipmap)
-{
-	CALL(t, hipFreeMipmappedArray(mipmap));
-}
-
 static hipMipmappedArray_t new_mipmap(struct test *t)
 {
 	const hipChannelFormatDesc format = FLOAT4_FORMAT;
 	hipMipmappedArray_t mipmap = NULL;
-	const hipError_t status =
-		hipMallocMipmappedArray(&mipmap, &format, (hipExtent){ SIDE, SIDE, 0 }, LEVELS, 0);
 
-	/* No attribute tells, and most releases for Linux have none. */
-	if (IS_AMD && status == hipErrorNotSupported)
-		test_skip(t, "needs mipmapped arrays, but this runtime does not support them");
-	require_success(t, SITE("hipMallocMipmappedArray"), status);
+	require_mipmaps(t);
+	CALL(t, hipMallocMipmappedArray(&mipmap, &format, (hipExtent){ SIDE, SIDE, 0 }, LEVELS, 0));
 	test_defer(t, release_mipmap, mipmap);
 	return mipmap;
 }
