@@ -42,9 +42,11 @@ EXTENT_SLOTS = {
 }
 # If these do nothing, a kernel gets an address or an object that is not there.
 ENABLERS = re.compile(
-    r"hip(MemMap.*|Mem(Pool)?SetAccess|HostRegister|\w+EnablePeerAccess|SetupArgument|BindTexture.*"
+    r"hip(MemMap|Mem(Pool)?SetAccess|HostRegister|\w+EnablePeerAccess|SetupArgument|BindTexture.*"
     r"|Create(Texture|Surface)Object|TexObjectCreate)"
 )
+# Without it, even a copy faults the GPU.
+INDISPENSABLE = "hipMemMapArrayAsync"
 # These wait with no time limit, so nothing that would release them may lie.
 ENDLESS_WAITS = re.compile(r"hipStream(WaitValue(32|64)|BatchMemOp)")
 # A hooked call, as a failed check quotes it.
@@ -235,7 +237,7 @@ def try_lie(runner: Runner, lie: Lie, is_alone: bool) -> None:
 
 def possible_lies(call: str, record: dict[str, Any]) -> list[tuple[Kind, int]]:
     lies = []
-    if "+" in record["statuses"] and not STATUS_QUERIES.fullmatch(call):
+    if "+" in record["statuses"] and not STATUS_QUERIES.fullmatch(call) and call != INDISPENSABLE:
         lies.append((Kind.NOTHING, 0))
         lies += [(Kind.SHORT, slot) for calls, slot in EXTENT_SLOTS.items() if re.fullmatch(calls, call)]
     if not TRANSFERS.fullmatch(call):

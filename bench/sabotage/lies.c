@@ -168,14 +168,16 @@ static size_t first_change(const struct hook_slot *slot)
 }
 
 /* Leaves what no runtime could rightly return, even where it has a choice of answers. */
-static void spoil(const struct hook_slot *slot, size_t changed_at)
+static void spoil(const char *call, const struct hook_slot *slot, size_t changed_at)
 {
 	g_autofree void *truth = g_memdup2(slot->place, slot->bytes);
 	const size_t word_at = changed_at - changed_at % sizeof(uint32_t);
+	/* A runtime need not read every word of these, so only a blank one is surely wrong. */
+	const bool is_opaque = g_str_has_prefix(call, "hipIpcGet");
 
 	if (slot->shape == HOOK_NUMBER)
 		memset(slot->place, ABSURD_BYTE, slot->bytes);
-	else if (slot->shape == HOOK_STRUCTURE)
+	else if (slot->shape == HOOK_STRUCTURE && !is_opaque)
 		memset((uint8_t *)slot->place + word_at, ABSURD_BYTE,
 		       MIN(sizeof(uint32_t), slot->bytes - word_at));
 	else if (slot->shape == HOOK_REAL)
@@ -209,7 +211,7 @@ void hook_after(struct hooked_call *call)
 		outputs |= 1U << i;
 		has_data |= slot->shape != HOOK_HANDLE && slot->shape != HOOK_STRING;
 		if (lie == LIE_WRONG && i == trial->slot)
-			spoil(slot, changed_at);
+			spoil(call->name, slot, changed_at);
 	}
 	if (lie == LIE_ACCEPT && is_refused) {
 		*status = 0;
