@@ -103,15 +103,18 @@ static struct call_record *record_of(const char *name)
 	return record;
 }
 
-/* Whether a call that is not made would have worked is known only from the honest run. */
+/*
+ * Whether a call that is not made would have worked is known only from the honest run. A case that
+ * tries again, and so goes beyond that run, must hear the same lie again.
+ */
 static bool is_occasion(void)
 {
+	const size_t known = strlen(trial->honest_statuses);
 	const size_t invocation = trial->invocations++;
 
 	if (trial->lie != LIE_NOTHING && trial->lie != LIE_SHORT)
 		return true;
-	return invocation < strlen(trial->honest_statuses) &&
-	       trial->honest_statuses[invocation] == '+';
+	return known && trial->honest_statuses[MIN(invocation, known - 1)] == '+';
 }
 
 static void shorten(const struct hook_slot *slot)

@@ -159,10 +159,12 @@ CASE(Toy_Fill, .summary = "It checks only the first byte.", .calls = "hipMemset"
 	CHECK_EQ(t, bytes[0], 1);
 }
 
-CASE(Toy_Close, .summary = "A lie spoils the process for later cases.", .calls = "hipToyClose")
+CASE(Toy_Close, .summary = "It tries twice, and then leaves its process spoilt.",
+     .calls = "hipToyClose")
 {
 	fake_runtime.has_sticky_error = true;
-	CHECK_EQ(t, hipToyClose(), TOY_SUCCESS);
+	for (int i = 0; i < 2 && fake_runtime.has_sticky_error; i++)
+		CHECK_EQ(t, hipToyClose(), TOY_SUCCESS);
 }
 
 static void import_value(struct test *t)
