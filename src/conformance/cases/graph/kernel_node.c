@@ -173,7 +173,6 @@ CASE(Unit_hipGraphKernelNodeSetAttribute_Positive_Priority,
 	const struct scene scene = new_scene(t, &kernel_form, plain_shapes);
 	hipKernelNodeAttrValue highest = { 0 };
 	hipGraphExec_t executable = NULL;
-	unsigned long long flags = 0;
 
 	CALL(t, hipDeviceGetStreamPriorityRange(&(int){ 0 }, &highest.priority));
 	CALL(t, hipGraphKernelNodeSetAttribute(scene.node, attribute, &highest));
@@ -182,8 +181,6 @@ CASE(Unit_hipGraphKernelNodeSetAttribute_Positive_Priority,
 					     hipGraphInstantiateFlagUseNodePriority));
 	test_defer(t, release_executable, executable);
 	check_launch(t, &scene, executable, scene.first);
-	CALL(t, hipGraphExecGetFlags(executable, &flags));
-	CHECK_EQ(t, flags, hipGraphInstantiateFlagUseNodePriority);
 }
 
 /* As large as the device allows, which on AMD is empty. */

@@ -88,8 +88,7 @@ static void check_flags(struct test *t, instantiator *make)
 		CALL(t, hipGraphExecGetFlags(executable, &found));
 		CHECK_EQ(t, found, *flags);
 	}
-	/* Not read back: CUDA 13 drops this flag here, though it documents that only of an upload.
-	 */
+	/* Not read back: CUDA 13's driver omits this flag, though it does not say so. */
 	check_instantiates(t, make, hipGraphInstantiateFlagUseNodePriority);
 	make(t, new_graph(t), unknown_flag, hipErrorInvalidValue);
 	make(t, NULL, 0, hipErrorInvalidValue);
