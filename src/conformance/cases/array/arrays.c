@@ -244,10 +244,15 @@ CASE(Unit_hipFreeArray_Positive_ReturnsMemory, .summary = "A freed array's memor
 }
 
 CASE(Unit_hipArrayDestroy_Positive_ReturnsMemory,
-     .summary = "A destroyed array's memory is free again, and a null array is refused.",
-     .calls = "hipArrayDestroy", .needs = NEED_IMAGES)
+     .summary = "A destroyed array's memory is free again.", .calls = "hipArrayDestroy",
+     .needs = NEED_IMAGES)
 {
 	check_free_memory_returns(t, large_driver_array, destroy_array);
+}
+
+CASE(Unit_hipFreeNegativeArray, .summary = "A null array cannot be destroyed.",
+     .calls = "hipArrayDestroy", .needs = NEED_IMAGES)
+{
 	CHECK_STATUS(t, hipArrayDestroy(NULL),
 		     BY_VENDOR(hipErrorInvalidValue, hipErrorInvalidHandle));
 }
