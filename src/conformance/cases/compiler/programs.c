@@ -234,10 +234,9 @@ static hiprtcLinkState new_link(struct test *t)
 	return link;
 }
 
-static hiprtcLinkState link_with(struct test *t, const char *source)
+static hiprtcLinkState link_with(struct test *t, struct blob code)
 {
 	hiprtcLinkState link = new_link(t);
-	const struct blob code = bitcode_of(t, source);
 
 	CALL_RTC(t, hiprtcLinkAddData(link, BITCODE, (void *)code.image, code.bytes, "first", 0,
 				      NULL, NULL));
@@ -249,7 +248,7 @@ CASE(Unit_RTC_LinkerAPI,
      .calls = "hiprtcGetBitcodeSize hiprtcGetBitcode hiprtcLinkCreate hiprtcLinkAddData "
 	      "hiprtcLinkAddFile hiprtcLinkComplete hiprtcLinkDestroy")
 {
-	hiprtcLinkState link = link_with(t, caller);
+	hiprtcLinkState link = link_with(t, bitcode_of(t, caller));
 	const char *path = file_holding(t, bitcode_of(t, callee));
 	void *image = NULL;
 	size_t bytes = 0;
@@ -272,10 +271,15 @@ CASE(Unit_RTC_LinkDestroy_Default,
 {
 	static const char source[] = "__device__ long long ballast[1 << 18] = { 1 };\n"
 				     "extern \"C\" __global__ void f(int i) { ballast[i]++; }\n";
-	hiprtcLinkState link = link_with(t, source);
-	const size_t without = heap_bytes_in_use();
+	const struct blob code = bitcode_of(t, source);
 	void *image = NULL;
 	size_t bytes = 0;
+
+	/* A first link pays for whatever the linker keeps for good. */
+	CALL_RTC(t, hiprtcLinkComplete(link_with(t, code), &image, &bytes));
+
+	const size_t without = heap_bytes_in_use();
+	hiprtcLinkState link = link_with(t, code);
 
 	CALL_RTC(t, hiprtcLinkComplete(link, &image, &bytes));
 	CHECK_GE(t, bytes, BALLAST_BYTES);
@@ -291,7 +295,7 @@ CASE(Unit_hiprtc_bitcode_undefined_function,
      .summary = "A kernel that calls a function that no input has does not link.",
      .calls = "hiprtcLinkComplete")
 {
-	hiprtcLinkState link = link_with(t, caller);
+	hiprtcLinkState link = link_with(t, bitcode_of(t, caller));
 	void *image = NULL;
 	size_t bytes = 0;
 

@@ -141,7 +141,9 @@ CASE(Unit_hipGetTextureObjectDesc_Negative_Parameters,
 	CHECK_REFUSED(t, hipGetTextureObjectResourceViewDesc(&view, 0));
 	CHECK_REFUSED(t, hipGetTextureObjectResourceDesc(NULL, texture));
 	CHECK_REFUSED(t, hipGetTextureObjectTextureDesc(NULL, texture));
-	CHECK_REFUSED(t, hipGetTextureObjectResourceViewDesc(NULL, texture));
+	/* CUDA promises nothing here, and reports success. */
+	if (IS_AMD)
+		CHECK_REFUSED(t, hipGetTextureObjectResourceViewDesc(NULL, texture));
 }
 
 CASE(Unit_hipCreateTextureObject_ArgValidation,
