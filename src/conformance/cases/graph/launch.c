@@ -214,3 +214,38 @@ CASE(Unit_hipGraphDebugDotPrint_Functional,
 	CHECK_STATUS(t, hipGraphDebugDotPrint(graph, folder, 0), hipErrorOperatingSystem);
 	CHECK_STATUS(t, hipGraphDebugDotPrint(NULL, path, 0), hipErrorInvalidValue);
 }
+
+static void check_roots_wait(struct test *t, hipStream_t stream)
+{
+	const size_t roots = 3;
+	const size_t bytes = 4 * KIB;
+	const void *words = random_bytes(t, bytes);
+	const void *source = pinned_copy(t, words, bytes);
+	void *input = device_bytes(t, bytes);
+	uint8_t *outputs = device_bytes(t, roots * bytes);
+	hipStream_t producer = new_stream(t);
+	hipEvent_t produced = new_event(t, hipEventDisableTiming);
+	hipGraph_t graph = new_graph(t);
+
+	for (size_t i = 0; i < roots; i++)
+		add_copy(t, graph, NULL, outputs + i * bytes, input, bytes);
+
+	hipGraphExec_t executable = instantiate(t, graph);
+	struct gate *gate = close_gate(t, producer);
+
+	CALL(t, hipMemcpyAsync(input, source, bytes, hipMemcpyHostToDevice, producer));
+	CALL(t, hipEventRecord(produced, producer));
+	CALL(t, hipStreamWaitEvent(stream, produced, 0));
+	open_gate_soon(t, gate);
+	CALL(t, hipGraphLaunch(executable, stream));
+	CALL(t, hipStreamSynchronize(stream));
+	for (size_t i = 0; i < roots; i++)
+		CHECK_DEVICE_DATA(t, outputs + i * bytes, words, bytes);
+}
+
+CASE(Unit_hipGraphLaunch_Positive_RootsWait,
+     .summary = "Every root of a graph waits for an event that its stream waits for.",
+     .calls = "hipGraphLaunch")
+{
+	on_each_kind_of_stream(t, check_roots_wait);
+}
