@@ -81,6 +81,15 @@ CASE(Unit_hipDevicePrimaryCtxRetain_Positive_Basic,
 	CHECK_STATUS(t, hipDevicePrimaryCtxRelease(device_count(t)), hipErrorInvalidDevice);
 }
 
+static int primary_is_active(struct test *t)
+{
+	unsigned flags = 0;
+	int is_active = -1;
+
+	CALL(t, hipDevicePrimaryCtxGetState(t->device, &flags, &is_active));
+	return is_active;
+}
+
 CASE(Unit_hipDevicePrimaryCtxRelease_Positive_LastReference,
      .summary = "Releasing the primary context for the last time frees its memory, and a further "
 		"release is refused.",
@@ -100,7 +109,11 @@ CASE(Unit_hipDevicePrimaryCtxRelease_Positive_LastReference,
 	while (released < most_references && hipDevicePrimaryCtxRelease(t->device) == hipSuccess)
 		released++;
 	CHECK_STATUS(t, hipDevicePrimaryCtxRelease(t->device), hipErrorInvalidContext);
-	CHECK_GE(t, released, 1);
+	CHECK_EQ(t, primary_is_active(t), 0);
+	CALL(t, hipDevicePrimaryCtxRetain(&primary, t->device));
+	CHECK_EQ(t, primary_is_active(t), 1);
+	CALL(t, hipDevicePrimaryCtxRelease(t->device));
+	CHECK_EQ(t, primary_is_active(t), 0);
 	for (unsigned i = 0; i < released; i++)
 		CALL(t, hipDevicePrimaryCtxRetain(&primary, t->device));
 	CALL(t, hipSetDevice(t->device));

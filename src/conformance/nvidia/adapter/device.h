@@ -62,22 +62,23 @@ typedef CUuuid hipUUID;
 #define hipRuntimeGetVersion cudaRuntimeGetVersion
 #define hipSetDeviceFlags cudaSetDeviceFlags
 
-#define DEVICE_CALLS_ON_DRIVER(X)                                \
-	X(hipCtxCreate, cuCtxCreate)                             \
-	X(hipCtxDestroy, cuCtxDestroy)                           \
-	X(hipCtxGetCurrent, cuCtxGetCurrent)                     \
-	X(hipCtxPopCurrent, cuCtxPopCurrent)                     \
-	X(hipCtxPushCurrent, cuCtxPushCurrent)                   \
-	X(hipDeviceComputeCapability, cuDeviceComputeCapability) \
-	X(hipDeviceGet, cuDeviceGet)                             \
-	X(hipDeviceGetName, cuDeviceGetName)                     \
-	X(hipDeviceGetUuid, cuDeviceGetUuid_v2)                  \
-	X(hipDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease) \
-	X(hipDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain)   \
-	X(hipDeviceTotalMem, cuDeviceTotalMem)                   \
-	X(hipDrvGetErrorName, cuGetErrorName)                    \
-	X(hipDrvGetErrorString, cuGetErrorString)                \
-	X(hipGetProcAddress, cuGetProcAddress)                   \
+#define DEVICE_CALLS_ON_DRIVER(X)                                  \
+	X(hipCtxCreate, cuCtxCreate)                               \
+	X(hipCtxDestroy, cuCtxDestroy)                             \
+	X(hipCtxGetCurrent, cuCtxGetCurrent)                       \
+	X(hipCtxPopCurrent, cuCtxPopCurrent)                       \
+	X(hipCtxPushCurrent, cuCtxPushCurrent)                     \
+	X(hipDeviceComputeCapability, cuDeviceComputeCapability)   \
+	X(hipDeviceGet, cuDeviceGet)                               \
+	X(hipDeviceGetName, cuDeviceGetName)                       \
+	X(hipDeviceGetUuid, cuDeviceGetUuid_v2)                    \
+	X(hipDevicePrimaryCtxGetState, cuDevicePrimaryCtxGetState) \
+	X(hipDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease)   \
+	X(hipDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain)     \
+	X(hipDeviceTotalMem, cuDeviceTotalMem)                     \
+	X(hipDrvGetErrorName, cuGetErrorName)                      \
+	X(hipDrvGetErrorString, cuGetErrorString)                  \
+	X(hipGetProcAddress, cuGetProcAddress)                     \
 	X(hipInit, cuInit)
 
 #define hipCtxDestroy(...) ((hipError_t)cuCtxDestroy(__VA_ARGS__))
@@ -88,6 +89,7 @@ typedef CUuuid hipUUID;
 #define hipDeviceGet(...) ((hipError_t)cuDeviceGet(__VA_ARGS__))
 #define hipDeviceGetName(...) ((hipError_t)cuDeviceGetName(__VA_ARGS__))
 #define hipDeviceGetUuid(...) ((hipError_t)cuDeviceGetUuid_v2(__VA_ARGS__))
+#define hipDevicePrimaryCtxGetState(...) ((hipError_t)cuDevicePrimaryCtxGetState(__VA_ARGS__))
 #define hipDevicePrimaryCtxRelease(...) ((hipError_t)cuDevicePrimaryCtxRelease(__VA_ARGS__))
 #define hipDevicePrimaryCtxRetain(...) ((hipError_t)cuDevicePrimaryCtxRetain(__VA_ARGS__))
 #define hipDeviceTotalMem(...) ((hipError_t)cuDeviceTotalMem(__VA_ARGS__))
