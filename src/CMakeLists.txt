@@ -95,6 +95,7 @@ add_executable(gpuvet
   input/input_file.c
   input/logic.c
   input/options.c
+  input/pattern.c
   input/plan.c
   input/preprocess.c
   input/tagged_config.c
@@ -128,7 +129,6 @@ add_executable(gpuvet
   modules/inspect/inspect.c
   modules/inspect/link_state.c
   modules/inspect/packages.c
-  modules/inspect/pattern.c
   modules/inspect/rpm.c
   modules/inventory.c
   modules/link/config.c

@@ -7,17 +7,33 @@
 #define HSA_PREFIX "amdgcn-amd-amdhsa--"
 #define DIGITS "0123456789"
 
+/* gfx90a, or gfx9-4-generic. */
 static bool is_amd_processor(const char *name)
 {
-	return g_regex_match_simple("^gfx[0-9][0-9a-f]*(-[0-9a-z]+)*\\z", name, G_REGEX_RAW, 0);
+	if (!g_str_has_prefix(name, "gfx") || !g_ascii_isdigit(name[strlen("gfx")]))
+		return false;
+	name += strlen("gfx");
+	name += strspn(name, DIGITS "abcdef");
+	while (*name == '-' && strspn(name + 1, DIGITS G_CSET_a_2_z))
+		name += 1 + strspn(name + 1, DIGITS G_CSET_a_2_z);
+	return !*name;
 }
 
 /* Drops the letter of sm_90a and sm_100f, which selects instructions and not a chip. */
 static bool read_nvidia_processor(char *name)
 {
-	if (!g_regex_match_simple("^sm_[1-9][0-9]{1,2}[af]?\\z", name, G_REGEX_RAW, 0))
+	static const char *const endings[] = { "", "a", "f", NULL };
+
+	if (!g_str_has_prefix(name, "sm_"))
 		return false;
-	name[strspn(name, "sm_" DIGITS)] = '\0';
+
+	char *number = name + strlen("sm_");
+	const size_t digits = strspn(number, DIGITS);
+
+	if (*number == '0' || digits < 2 || digits > 3 ||
+	    !g_strv_contains(endings, number + digits))
+		return false;
+	number[digits] = '\0';
 	return true;
 }
 

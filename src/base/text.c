@@ -60,14 +60,28 @@ char *text_printable(const char *text)
 	return g_string_free(printable, FALSE);
 }
 
+static bool is_invisible(gunichar character)
+{
+	return character >= 0x80 &&
+	       (g_unichar_isspace(character) || g_unichar_type(character) == G_UNICODE_FORMAT);
+}
+
 char *text_quote(const char *text)
 {
 	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	GString *quoted = g_string_new("\"");
+	const char *next = valid;
 
-	if (g_utf8_strlen(valid, -1) <= QUOTED_CHARACTERS)
-		return g_strdup_printf("\"%s\"", valid);
-	*g_utf8_offset_to_pointer(valid, QUOTED_CHARACTERS) = '\0';
-	return g_strdup_printf("\"%s...\"", valid);
+	for (size_t count = 0; *next && count < QUOTED_CHARACTERS; count++) {
+		const gunichar character = g_utf8_get_char(next);
+
+		if (is_invisible(character))
+			g_string_append_printf(quoted, "<U+%04X>", character);
+		else
+			g_string_append_unichar(quoted, character);
+		next = g_utf8_next_char(next);
+	}
+	return g_string_free(g_string_append(quoted, *next ? "...\"" : "\""), FALSE);
 }
 
 char *text_command(const char *const *arguments)
@@ -93,6 +107,23 @@ char *text_bytes(double bytes)
 	for (; bytes >= 1024 && unit + 1 < G_N_ELEMENTS(units); unit++)
 		bytes /= 1024;
 	return g_strdup_printf("%.*f %s", unit > 0, bytes, units[unit]);
+}
+
+char **text_split_list(const char *text)
+{
+	static const char separators[] = " \t\n\r,";
+	const bool has_brackets = *text == '[' && g_str_has_suffix(text, "]");
+	g_autofree char *inside =
+		has_brackets ? g_strndup(text + 1, strlen(text) - 2) : g_strdup(text);
+	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+
+	for (char *rest = inside; rest;) {
+		const char *word = strsep(&rest, separators);
+
+		if (*word)
+			g_strv_builder_add(words, word);
+	}
+	return g_strv_builder_end(words);
 }
 
 bool text_to_bool(const char *text, bool *flag)

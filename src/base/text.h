@@ -18,7 +18,8 @@ void nearest_word_offer(struct nearest_word *nearest, const char *candidate);
 /* Valid UTF-8 with control characters spelt out, so that it cannot drive a terminal. */
 char *text_printable(const char *text);
 
-/* The start of a user's text, in quotes. */
+/* The start of a user's text, in quotes. What only looks like a space, or like nothing, is spelt
+ * out. */
 char *text_quote(const char *text);
 
 /* A command line that a shell reads back as these arguments. */
@@ -26,6 +27,9 @@ char *text_command(const char *const *arguments);
 
 /* Such as "1.5 GiB". */
 char *text_bytes(double bytes);
+
+/* The words of a list, which blanks or commas part. It may be in brackets. */
+char **text_split_list(const char *text);
 
 /* Reads true, yes, on, 1 and their opposites, in any case. Another word is refused, as false. */
 bool text_to_bool(const char *text, bool *flag);

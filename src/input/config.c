@@ -196,7 +196,7 @@ static const yaml_node_t *find_actions(struct config *config, const struct yaml_
 			     MAX_ACTIONS);
 		return NULL;
 	}
-	for (guint i = 0; i < entries->len; i++) {
+	for (guint i = 0; i < entries->len && config->warnings->len < MAX_WARNINGS; i++) {
 		const struct yaml_entry *entry = &g_array_index(entries, struct yaml_entry, i);
 		g_autofree char *quoted = text_quote(entry->name);
 

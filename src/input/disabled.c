@@ -1,17 +1,19 @@
 #include "base/text.h"
 #include "input/disabled_forms.h"
 #include "input/input_file.h"
+#include "input/pattern.h"
 
 #include <string.h>
+#include <time.h>
 
 #define PATTERN_CHARACTERS "*.?+|()[]{}^$\\"
 
 enum {
 	MAX_ENTRIES = 100000,
 	MAX_REPEATS = 1000,
-	MAX_PATTERNS = 1000,
-	MAX_PATTERN_BYTES = 4096,
-	MAX_PATTERN_STEPS = 20000,
+	/* Each pattern meets each name, so the limit on one match bounds too little. */
+	MAX_MATCHING_S = 5,
+	PATTERNS_PER_CLOCK_READING = 64,
 };
 
 static void free_entry(void *item)
@@ -21,7 +23,6 @@ static void free_entry(void *item)
 	g_free(entry->text);
 	g_free(entry->reason);
 	g_ptr_array_unref(entry->targets);
-	g_clear_pointer(&entry->pattern, g_regex_unref);
 	g_free(entry);
 }
 
@@ -77,8 +78,7 @@ void disabled_entry_add_target(struct disabled_entry *entry, const char *target)
 		g_ptr_array_add(entry->targets, (void *)interned);
 }
 
-/* NULL for text that is no regular expression, as comments often are not. */
-static GRegex *compile_pattern(const char *text)
+static const GRegex *compile_pattern(const char *text, GError **error)
 {
 	g_autoptr(GString) expression = g_string_new(NULL);
 
@@ -92,13 +92,7 @@ static GRegex *compile_pattern(const char *text)
 		else if (!follows_star)
 			g_string_append(expression, ".*");
 	}
-
-	/* Tried alone first, since the parentheses below would balance those of "a)|(b". */
-	g_autoptr(GRegex) alone = g_regex_new(expression->str, 0, 0, NULL);
-	g_autofree char *whole =
-		g_strdup_printf("(*LIMIT_MATCH=%d)^(?:%s)\\z", MAX_PATTERN_STEPS, expression->str);
-
-	return alone ? g_regex_new(whole, 0, 0, NULL) : NULL;
+	return pattern_compile(expression->str, error);
 }
 
 static size_t count_plain_bytes(const char *text)
@@ -115,19 +109,20 @@ static size_t count_plain_bytes(const char *text)
 
 static bool compile_patterns(struct disabled_list *list, GError **error)
 {
-	size_t count = 0;
-
 	for (guint i = 0; i < list->entries->len; i++) {
 		struct disabled_entry *entry = g_ptr_array_index(list->entries, i);
 
 		if (!strpbrk(entry->text, PATTERN_CHARACTERS))
 			continue;
-		if (++count > MAX_PATTERNS || strlen(entry->text) > MAX_PATTERN_BYTES)
-			return input_problem(
-				list->path, entry->line, error,
-				"past the limit of %d patterns of %d bytes each; use plain names",
-				MAX_PATTERNS, MAX_PATTERN_BYTES);
-		entry->pattern = compile_pattern(entry->text);
+
+		g_autoptr(GError) reason = NULL;
+
+		entry->pattern = compile_pattern(entry->text, &reason);
+		/* Text that is no regular expression, as comments often are not, is a plain name.
+		 */
+		if (reason && reason->domain != G_REGEX_ERROR)
+			return input_problem(list->path, entry->line, error,
+					     "this pattern cannot be used: %s", reason->message);
 		entry->plain_bytes = count_plain_bytes(entry->text);
 		if (entry->pattern)
 			g_ptr_array_add(list->patterns, entry);
@@ -189,29 +184,48 @@ static void match_plainly(const struct disabled_list *list, const char *name, GP
 		take_match(g_ptr_array_index(namesakes, i), found);
 }
 
+static bool match_pattern(struct disabled_entry *entry, const char *name, GPtrArray *found,
+			  GError **error)
+{
+	g_autoptr(GError) reason = NULL;
+	bool matches = false;
+
+	if (strncmp(entry->text, name, entry->plain_bytes) != 0 || strcmp(entry->text, name) == 0)
+		return true;
+	if (!pattern_test(entry->pattern, name, &matches, &reason)) {
+		g_autofree char *quoted = text_quote(name);
+
+		return input_problem(entry->list->path, entry->line, error, "on %s, %s", quoted,
+				     reason->message);
+	}
+	if (matches)
+		take_match(entry, found);
+	return true;
+}
+
 static bool match_list(struct disabled_list *list, const char *name, const char *base_name,
 		       GPtrArray *found, GError **error)
 {
+	const GPtrArray *patterns = list->patterns;
+
 	match_plainly(list, name, found);
 	if (list->is_yaml && strcmp(name, base_name) != 0)
 		match_plainly(list, base_name, found);
-	for (guint i = 0; i < list->patterns->len; i++) {
-		struct disabled_entry *entry = g_ptr_array_index(list->patterns, i);
-		g_autoptr(GError) failure = NULL;
+	for (guint first = 0; first < patterns->len; first += PATTERNS_PER_CLOCK_READING) {
+		const clock_t start = clock();
 
-		if (strncmp(entry->text, name, entry->plain_bytes) != 0 ||
-		    strcmp(entry->text, name) == 0)
-			continue;
-		if (g_regex_match_full(entry->pattern, name, -1, 0, 0, NULL, &failure))
-			take_match(entry, found);
-		if (failure) {
-			g_autofree char *quoted = text_quote(entry->text);
-
-			return input_problem(list->path, entry->line, error,
-					     "the pattern %s takes more than the limit of %d steps "
-					     "on %s; simplify it",
-					     quoted, MAX_PATTERN_STEPS, name);
+		for (guint i = first; i < MIN(first + PATTERNS_PER_CLOCK_READING, patterns->len);
+		     i++) {
+			if (!match_pattern(patterns->pdata[i], name, found, error))
+				return false;
 		}
+		list->matching_s += (double)(clock() - start) / CLOCKS_PER_SEC;
+		if (list->matching_s > MAX_MATCHING_S)
+			return set_problem(
+				error, CODE_BAD_INPUT,
+				"%s: its patterns take more than the limit of %d s of CPU time; "
+				"use plain names",
+				list->path, MAX_MATCHING_S);
 	}
 	return true;
 }

@@ -8,9 +8,9 @@ struct disabled_entry {
 	const struct disabled_list *list;
 	size_t line;
 	char *text;
-	char *reason;	    /* NULL if the list gives none. */
-	GPtrArray *targets; /* Interned strings: see disabled_entry_applies(). */
-	GRegex *pattern;    /* NULL if it can only be a plain name. */
+	char *reason;	       /* NULL if the list gives none. */
+	GPtrArray *targets;    /* Interned strings: see disabled_entry_applies(). */
+	const GRegex *pattern; /* NULL if it can only be a plain name. */
 	size_t plain_bytes; /* Every name that the pattern matches begins with this much of `text`.
 			     */
 	bool has_matched;
@@ -24,6 +24,7 @@ struct disabled_list {
 	GPtrArray *architectures; /* Interned strings: those that JSON's conditions name. */
 	GHashTable *by_text;	  /* The array of entries that have each text. */
 	GPtrArray *patterns;	  /* The entries that have one. */
+	double matching_s;	  /* The CPU time that those have taken. */
 };
 
 /* Checks the list for every architecture, so that it cannot turn out broken once a run begins. */

@@ -11,7 +11,8 @@
 #define SHAPE "write {\"" LIST_KEY "\": [\"NAME\", \"NAME\"]}"
 
 enum {
-	MAX_ARCHITECTURES = 64
+	MAX_ARCHITECTURES = 64,
+	MAX_BYTES_READ = 16 << 20, /* The list is read again for each architecture. */
 };
 
 /* Steps through valid JSON one value at a time, because Jansson's values do not know their lines.
@@ -61,24 +62,30 @@ static bool find_list(struct cursor *cursor)
 	return false;
 }
 
+struct reader {
+	struct disabled_list *list;
+	const char *text;
+	GHashTable *asked;    /* The names that conditions have asked about. */
+	GHashTable *by_place; /* Each entry, by its line and text. */
+};
+
 /* An entry is met again for each architecture. */
-static struct disabled_entry *entry_at(struct disabled_list *list, const char *text, size_t line,
+static struct disabled_entry *entry_at(const struct reader *reader, const char *text, size_t line,
 				       GError **error)
 {
-	const GPtrArray *namesakes = g_hash_table_lookup(list->by_text, text);
+	char *place = g_strdup_printf("%zu %s", line, text);
+	struct disabled_entry *entry = g_hash_table_lookup(reader->by_place, place);
 
-	for (guint i = 0; namesakes && i < namesakes->len; i++) {
-		struct disabled_entry *entry = g_ptr_array_index(namesakes, i);
-
-		if (entry->line == line)
-			return entry;
-	}
-	return disabled_list_add(list, text, line, error);
+	if (!entry)
+		entry = disabled_list_add(reader->list, text, line, error);
+	g_hash_table_insert(reader->by_place, place, entry);
+	return entry;
 }
 
-static bool read_entries(struct disabled_list *list, const char *json, const char *target,
+static bool read_entries(const struct reader *reader, const char *json, const char *target,
 			 GError **error)
 {
+	const struct disabled_list *list = reader->list;
 	struct cursor cursor = { json, json + strlen(json), 1 };
 	const bool is_object = skip_separators(&cursor) == '{';
 	const size_t first_line = cursor.line;
@@ -101,7 +108,7 @@ static bool read_entries(struct disabled_list *list, const char *json, const cha
 				"this entry is not a string; give one name, in double quotes");
 
 		struct disabled_entry *entry =
-			entry_at(list, json_string_value(value), line, error);
+			entry_at(reader, json_string_value(value), line, error);
 
 		if (!entry)
 			return false;
@@ -126,27 +133,30 @@ static const char *remedy_for(const json_error_t *failure)
 }
 
 /* Reads what survives for one architecture, or with NULL for all that no condition names. */
-static bool read_for(struct disabled_list *list, const char *text, const char *architecture,
-		     GHashTable *asked, GError **error)
+static bool read_for(const struct reader *reader, const char *architecture, GError **error)
 {
-	g_autofree char *json = preprocess(list->path, text, architecture, asked, error);
+	const char *path = reader->list->path;
+	g_autofree char *json = preprocess(path, reader->text, architecture, reader->asked, error);
 	json_error_t failure;
-	json_auto_t *whole = json ? json_loads(json, JSON_REJECT_DUPLICATES, &failure) : NULL;
+	json_t *whole = json ? json_loads(json, JSON_REJECT_DUPLICATES, &failure) : NULL;
 
 	if (!json)
 		return false;
 	if (!whole)
-		return input_problem(list->path, (size_t)MAX(failure.line, 1), error,
+		return input_problem(path, (size_t)MAX(failure.line, 1), error,
 				     "not valid JSON%s%s: %s; %s", architecture ? " for " : "",
 				     architecture ? architecture : "", failure.text,
 				     remedy_for(&failure));
-	return read_entries(list, json, architecture ? architecture : OTHER_ARCHITECTURES, error);
+	json_decref(whole);
+	return read_entries(reader, json, architecture ? architecture : OTHER_ARCHITECTURES, error);
 }
 
 /* Moves the architectures among the names that conditions have asked about into the list's own. */
-static bool collect_architectures(struct disabled_list *list, GHashTable *asked, GError **error)
+static bool collect_architectures(const struct reader *reader, GError **error)
 {
-	g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(asked), text_order);
+	struct disabled_list *list = reader->list;
+	const size_t bytes = strlen(reader->text);
+	g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(reader->asked), text_order);
 
 	for (const GList *name = names; name; name = name->next) {
 		const bool could_be_one =
@@ -155,28 +165,31 @@ static bool collect_architectures(struct disabled_list *list, GHashTable *asked,
 		if (!could_be_one || g_ptr_array_find_with_equal_func(
 					     list->architectures, name->data, g_str_equal, NULL))
 			continue;
-		if (list->architectures->len == MAX_ARCHITECTURES)
+		if (list->architectures->len == MAX_ARCHITECTURES ||
+		    (list->architectures->len + 1) * bytes > MAX_BYTES_READ)
 			return set_problem(error, CODE_BAD_INPUT,
 					   "%s: its conditions name more than the limit of %d "
-					   "architectures; split the list",
-					   list->path, MAX_ARCHITECTURES);
+					   "architectures, or of %d MiB if the list counts once "
+					   "for each; split it",
+					   list->path, MAX_ARCHITECTURES, MAX_BYTES_READ >> 20);
 		g_ptr_array_add(list->architectures, (void *)g_intern_string(name->data));
 	}
-	g_hash_table_remove_all(asked);
+	g_hash_table_remove_all(reader->asked);
 	return true;
 }
 
 bool disabled_read_json(struct disabled_list *list, const char *text, GError **error)
 {
 	g_autoptr(GHashTable) asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	bool ok = read_for(list, text, NULL, asked, error) &&
-		  collect_architectures(list, asked, error);
+	g_autoptr(GHashTable) by_place =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	const struct reader reader = { list, text, asked, by_place };
+	bool ok = read_for(&reader, NULL, error) && collect_architectures(&reader, error);
 
 	/* The array grows when one architecture's block asks about another. */
 	for (guint i = 0; ok && i < list->architectures->len; i++)
-		ok = read_for(list, text, g_ptr_array_index(list->architectures, i), asked,
-			      error) &&
-		     collect_architectures(list, asked, error);
+		ok = read_for(&reader, g_ptr_array_index(list->architectures, i), error) &&
+		     collect_architectures(&reader, error);
 	list->depends_on_device = list->architectures->len > 0;
 	return ok;
 }

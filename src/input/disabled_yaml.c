@@ -10,7 +10,6 @@
 #define DEFINITIONS "definitions.yaml"
 
 enum {
-	MAX_ITEMS = 500000,
 	MAX_TARGETS = 256,
 	MAX_TEXT_BYTES = 1024,
 	MAX_WARNINGS = 20,
@@ -21,7 +20,6 @@ static const char *const test_keys[] = { "disabled", "unsupported", "level", "ta
 struct reader {
 	struct disabled_list *list;
 	struct yaml_file file;
-	struct yaml_budget budget;
 	GPtrArray *warnings;
 	size_t warning_count;
 	GQueue maps; /* Of struct yaml_entry: the groups and tests that are still to be read. */
@@ -46,7 +44,7 @@ static void warn_of_unknown(struct reader *reader, const yaml_node_t *node, cons
 				     nearest.word ? nearest.word : ""));
 }
 
-/* NULL for anything else. The cap is on what each alias can make the reader copy. */
+/* NULL for anything else. */
 static const char *short_text(const yaml_node_t *node)
 {
 	return node->type == YAML_SCALAR_NODE && node->data.scalar.length <= MAX_TEXT_BYTES
@@ -79,8 +77,6 @@ static bool read_target(struct reader *reader, const yaml_node_t *node,
 					       NULL };
 	const char *name = short_text(node);
 
-	if (!yaml_spend(&reader->file, node, &reader->budget, error))
-		return false;
 	if (!name || entry->targets->len == MAX_TARGETS)
 		return yaml_problem(
 			&reader->file, node, error,
@@ -134,7 +130,7 @@ static bool read_exclusion(struct reader *reader, const struct yaml_entry *test,
 	if (value->type != YAML_MAPPING_NODE)
 		return read_targets(reader, test, value, NULL, error);
 
-	g_autoptr(GArray) keys = yaml_entries_within(&reader->file, value, &reader->budget, error);
+	g_autoptr(GArray) keys = yaml_entries(&reader->file, value, error);
 
 	if (!keys)
 		return false;
@@ -190,8 +186,7 @@ static void queue_members(struct reader *reader, const GArray *members, bool is_
 /* Groups have been nested in several ways, so a test is known by its keys and not by its depth. */
 static bool read_map(struct reader *reader, const struct yaml_entry *map, GError **error)
 {
-	g_autoptr(GArray) members =
-		yaml_entries_within(&reader->file, map->value, &reader->budget, error);
+	g_autoptr(GArray) members = yaml_entries(&reader->file, map->value, error);
 
 	if (!members)
 		return false;
@@ -287,7 +282,6 @@ bool disabled_read_yaml(struct disabled_list *list, const char *text, GPtrArray 
 {
 	struct reader reader = {
 		.list = list,
-		.budget = { .limit = MAX_ITEMS, .counts = "keys and targets" },
 		.warnings = warnings,
 	};
 	g_autofree char *definitions_path = find_definitions(list->path);

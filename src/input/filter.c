@@ -7,9 +7,11 @@
 #include <string.h>
 
 #define BLANKS " \t"
+#define WORD_SIGNS ":+-.[]\\/"
 
 enum {
-	MAX_FILTER_BYTES = 64 << 10
+	MAX_FILTER_BYTES = 64 << 10,
+	MAX_DOUBTS = 20,
 };
 
 /* With neither field set, it is true of no case. */
@@ -30,6 +32,7 @@ struct parser {
 	GHashTable *known_tags;
 	GPtrArray *warnings;
 	struct filter *filter;
+	unsigned doubts; /* Words that may deserve a warning. Only the first are looked into. */
 };
 
 GHashTable *filter_standard_tags(void)
@@ -90,7 +93,7 @@ static char *take_word(struct parser *parser)
 
 	const char *start = parser->next;
 
-	while (*parser->next && (strchr("_:+-.[]\\/", *parser->next) ||
+	while (*parser->next && (strchr("_" WORD_SIGNS, *parser->next) ||
 				 g_unichar_isalnum(g_utf8_get_char(parser->next))))
 		parser->next = g_utf8_next_char(parser->next);
 	return g_strndup(start, (size_t)(parser->next - start));
@@ -98,11 +101,14 @@ static char *take_word(struct parser *parser)
 
 static bool is_argument_name(const char *word)
 {
-	return g_regex_match_simple(
-		"^(?!(False|None|True|and|as|assert|async|await|break|class|continue|def|del|elif|"
-		"else|except|finally|for|from|global|if|import|in|is|lambda|nonlocal|not|or|pass|"
-		"raise|return|try|while|with|yield)$)[^\\W\\d]\\w*$",
-		word, 0, 0);
+	static const char pythons_own[] =
+		" False None True and as assert async await break class continue def del elif else "
+		"except finally for from global if import in is lambda nonlocal not or pass raise "
+		"return try while with yield ";
+	g_autofree char *spaced = g_strconcat(" ", word, " ", NULL);
+
+	return *word && !g_unichar_isdigit(g_utf8_get_char(word)) && !strpbrk(word, WORD_SIGNS) &&
+	       !strstr(pythons_own, spaced);
 }
 
 static bool take_argument_value(struct parser *parser)
@@ -114,8 +120,10 @@ static bool take_argument_value(struct parser *parser)
 		return accept(parser, quote);
 	}
 	g_autofree char *word = take_word(parser);
+	const char *digits = word + (*word == '-');
 
-	return g_regex_match_simple("^(-?[0-9]+|True|False|None)$", word, 0, 0);
+	return (*digits && !digits[strspn(digits, G_CSET_DIGITS)]) ||
+	       g_strv_contains((const char *[]){ "True", "False", "None", NULL }, word);
 }
 
 /* What follows the "(" of retry(count=1). */
@@ -152,6 +160,8 @@ static const char *find_tag(const struct parser *parser, const char *word)
 	/* The first published test plan spells it so, and others copied that. */
 	if (compare(word, "hw.multigpu") == 0)
 		return "hw.multi_gpu";
+	if (parser->kind == FILTER_TAGS)
+		return g_hash_table_lookup(parser->known_tags, word);
 	g_hash_table_iter_init(&iterator, parser->known_tags);
 	while (g_hash_table_iter_next(&iterator, &tag, NULL))
 		if (compare(word, tag) == 0)
@@ -203,18 +213,19 @@ static bool add_word(struct parser *parser, const char *start, const char *text,
 			"expected \"and\" or \"or\"; only a filter of tags takes arguments");
 	if (has_arguments && !take_arguments(parser, error))
 		return false;
-	if (has_arguments) {
+	if (has_arguments && parser->doubts++ < MAX_DOUBTS) {
 		g_ptr_array_add(
 			parser->warnings,
 			g_strdup_printf(
 				"column %ld: no tag has arguments, so this is true of no case",
 				column_of(parser, start)));
-	} else {
+	} else if (!has_arguments) {
 		word.tag = g_strdup(find_tag(parser, text));
 		if (!word.tag && parser->kind == FILTER_KEYWORDS)
 			word.folded_part = g_utf8_casefold(text, -1);
 		/* Names have no dots, so a word with one was meant for a tag. */
-		if (!word.tag && (parser->kind == FILTER_TAGS || strchr(text, '.')))
+		if (!word.tag && (parser->kind == FILTER_TAGS || strchr(text, '.')) &&
+		    parser->doubts++ < MAX_DOUBTS)
 			warn_of_unknown_tag(parser, start, text);
 	}
 	g_array_append_val(parser->filter->words, word);
@@ -281,11 +292,15 @@ static bool take_expression(struct parser *parser, GError **error)
 		const char *start = parser->next;
 		g_autofree char *word = take_word(parser);
 
-		if (!take_token(parser, word, &token))
+		if (!take_token(parser, word, &token)) {
+			g_autofree char *character = g_utf8_substring(start, 0, 1);
+			g_autofree char *quoted = text_quote(character);
+
 			return problem_at(parser, start, error,
-					  "\"%.*s\" cannot be used; write plain words on one line, "
+					  "%s cannot be used; write plain words on one line, "
 					  "joined by \"and\", \"or\", \"not\" and parentheses",
-					  (int)(g_utf8_next_char(start) - start), start);
+					  quoted);
+		}
 		if (!explain_fault(parser, start, logic_add(&parser->filter->logic, token),
 				   error) ||
 		    (token == LOGIC_OPERAND && !add_word(parser, start, word, error)))
@@ -304,7 +319,7 @@ struct filter *filter_parse(const char *text, enum filter_kind kind, GHashTable 
 			    GPtrArray *warnings, GError **error)
 {
 	g_autoptr(Filter) filter = g_new0(struct filter, 1);
-	struct parser parser = { text, text, kind, known_tags, warnings, filter };
+	struct parser parser = { text, text, kind, known_tags, warnings, filter, 0 };
 	const char *invalid = NULL;
 	bool ok = true;
 

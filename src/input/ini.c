@@ -8,9 +8,9 @@
 
 enum {
 	MAX_SECTIONS = 1000,
-	MAX_KEYS = 1000,
+	MAX_KEYS = 100000, /* In all, with those of [DEFAULT] once for each section. */
 	MAX_DEPTH = 10,
-	MAX_EXPANDED_BYTES = 16 << 20,
+	MAX_EXPANDED_BYTES = 4 << 20,
 };
 
 struct parser {
@@ -18,7 +18,7 @@ struct parser {
 	GPtrArray *sections;
 	struct ini_section *defaults, *section;
 	struct ini_entry *entry; /* The one that a deeper line would continue. */
-	size_t expanded_bytes;
+	size_t keys, expanded_bytes;
 };
 
 bool ini_problem(const char *path, struct ini_place place, GError **error, const char *format, ...)
@@ -149,6 +149,15 @@ static bool take_header(struct parser *parser, const char *text, struct ini_plac
 	return true;
 }
 
+static bool count_key(struct parser *parser, struct ini_place place, GError **error)
+{
+	return ++parser->keys <= MAX_KEYS ||
+	       ini_problem(
+		       parser->path, place, error,
+		       "the sections have more than the limit of %d keys in all; split the file",
+		       MAX_KEYS);
+}
+
 static bool take_key(struct parser *parser, char *text, struct ini_place place, GError **error)
 {
 	const size_t length = strcspn(text, "=:");
@@ -173,9 +182,8 @@ static bool take_key(struct parser *parser, char *text, struct ini_place place, 
 		return ini_problem(parser->path, place, error,
 				   "key %s is also on line %zu; remove one", quoted,
 				   other->place.line);
-	if (parser->section->entries->len == MAX_KEYS)
-		return ini_problem(parser->path, place, error,
-				   "more than the limit of %d keys in a section", MAX_KEYS);
+	if (!count_key(parser, place, error))
+		return false;
 	parser->entry =
 		add_entry(parser->section, key, place, g_array_new(FALSE, FALSE, sizeof(start)));
 	g_string_assign(parser->entry->value, value);
@@ -277,6 +285,8 @@ static bool resolve(struct parser *parser, const struct ini_section *raw,
 
 			if (ini_find(resolved, key))
 				continue;
+			if (!ini_find(raw, key) && !count_key(parser, raw->place, error))
+				return false;
 
 			struct ini_entry *entry =
 				add_entry(resolved, key, source->place, g_array_ref(source->lines));

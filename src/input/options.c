@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-	MAX_IDS = 1024,
+	MAX_VALUE_BYTES = 8 << 10,
 	MAX_MAP_ENTRIES = 256,
 };
 
@@ -99,11 +99,11 @@ static bool parse_ids(const char *text, struct id_list *list)
 	if (g_ascii_strcasecmp(text, "all") == 0)
 		return true;
 
-	g_auto(GStrv) items = g_strsplit_set(text, " \t,", MAX_IDS);
+	g_auto(GStrv) items = text_split_list(text);
 
 	list->ids = g_new(uint64_t, g_strv_length(items) + 1);
 	for (char **item = items; *item; item++) {
-		if (**item && !parse_uint(*item, 0, 0, &list->ids[list->count++]))
+		if (!parse_uint(*item, 0, 0, &list->ids[list->count++]))
 			return false;
 	}
 	return list->count > 0;
@@ -154,7 +154,7 @@ static bool parse_address(const char *text, uint64_t *address)
 
 static bool parse_names(const char *text, GStrv *names)
 {
-	*names = g_regex_split_simple("\\s+", text, 0, 0);
+	*names = text_split_list(text);
 	return true;
 }
 
@@ -190,8 +190,6 @@ static bool parse_value(const struct option_spec *spec, const char *text, void *
 static char *value_text(const struct yaml_file *file, const struct option_spec *spec,
 			const yaml_node_t *node)
 {
-	/* Caps what an alias can make each action copy. */
-	const size_t longest = (size_t)MAX_IDS * 8;
 	const bool is_list = (spec->type == OPTION_TYPE_IDS || spec->type == OPTION_TYPE_NUMBERS ||
 			      spec->type == OPTION_TYPE_NAMES) &&
 			     node->type == YAML_SEQUENCE_NODE;
@@ -203,7 +201,7 @@ static char *value_text(const struct yaml_file *file, const struct option_spec *
 		const yaml_node_t *item = is_list ? yaml_file_node(file, items[i]) : node;
 
 		if (item->type != YAML_SCALAR_NODE ||
-		    text->len + item->data.scalar.length > longest || !yaml_text(item))
+		    text->len + item->data.scalar.length > MAX_VALUE_BYTES || !yaml_text(item))
 			return NULL;
 		g_string_append_printf(text, "%s ", yaml_text(item));
 	}
@@ -299,7 +297,8 @@ static bool read_option(const struct option_spec *spec, const struct option_sour
 		return option_problem(source, spec->name, error, "%s is missing; add it, with %s",
 				      spec->name, values);
 	return option_problem(source, spec->name, error, "%s cannot be %s; use %s", spec->name,
-			      text ? quoted : "a list, a map or a very long text", values);
+			      text ? quoted : "a list, a map or longer than the limit of 8 KiB",
+			      values);
 }
 
 const char *option_fallback(const struct option_spec *spec, const struct option_default *defaults)

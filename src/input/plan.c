@@ -13,6 +13,7 @@ enum {
 	MAX_TIMEOUT_S = 1000000,
 	MAX_RETRIES = 100,
 	MAX_SUITE_GPUS = 1024,
+	MAX_WORDS = 1000,
 	MAX_WARNINGS = 100,
 };
 
@@ -48,6 +49,17 @@ static const char *value_of(const struct plan_job *job, const char *key)
 	return entry ? entry->value->str : NULL;
 }
 
+/* A single value means the same in quotes, as it would in a list. */
+static const char *single_value_of(const struct plan_job *job, const char *key)
+{
+	const char *value = value_of(job, key);
+
+	if (!value || (*value != '"' && *value != '\'') ||
+	    strchr(value + 1, *value) != value + strlen(value) - 1)
+		return value;
+	return g_string_chunk_insert_len(job->plan->unquoted, value + 1, (gssize)strlen(value) - 2);
+}
+
 static bool bad_value(const struct plan_job *job, const char *key, const char *remedy,
 		      GError **error)
 {
@@ -72,7 +84,7 @@ static void warn_at(const struct plan_job *job, struct ini_place place, GPtrArra
 
 static bool read_availability(struct plan_job *job, GError **error)
 {
-	const char *value = value_of(job, "target_available");
+	const char *value = single_value_of(job, "target_available");
 
 	return text_to_bool(value ? value : "true", &job->is_available) ||
 	       bad_value(job, "target_available",
@@ -82,7 +94,7 @@ static bool read_availability(struct plan_job *job, GError **error)
 static bool read_number(const struct plan_job *job, const char *key, uint64_t min, uint64_t max,
 			uint64_t *number, GError **error)
 {
-	const char *value = value_of(job, key);
+	const char *value = single_value_of(job, key);
 	g_autofree char *remedy =
 		g_strdup_printf("write a whole number from %" PRIu64 " to %" PRIu64, min, max);
 
@@ -90,21 +102,56 @@ static bool read_number(const struct plan_job *job, const char *key, uint64_t mi
 	       bad_value(job, key, remedy, error);
 }
 
+static bool has_few_words(const struct plan_job *job, const char *key, char **words, GError **error)
+{
+	return g_strv_length(words) <= MAX_WORDS ||
+	       ini_problem(job->plan->path, plan_job_place(job, key), error,
+			   "%s has more than the limit of %d words; use fewer", key, MAX_WORDS);
+}
+
 /* Split as a shell would, but with nothing expanded. */
 static bool read_words(const struct plan_job *job, const char *key, char ***words, GError **error)
 {
 	const char *value = value_of(job, key);
 
-	if (value && *value)
-		return g_shell_parse_argv(value, NULL, words, NULL) ||
-		       bad_value(job, key, "write words, and close every quote", error);
-	*words = g_new0(char *, 1);
-	return true;
+	if (!value || !*value)
+		*words = g_new0(char *, 1);
+	else if (!g_shell_parse_argv(value, NULL, words, NULL))
+		return bad_value(job, key, "write words, and close every quote", error);
+	return has_few_words(job, key, *words, error);
+}
+
+/* A comma or a bracket would otherwise be part of a tag, which no filter could then name. */
+static bool read_tags(const struct plan_job *job, const char *key, char ***tags, GError **error)
+{
+	g_auto(GStrv) words = NULL;
+
+	if (!read_words(job, key, &words, error))
+		return false;
+
+	g_autofree char *joined = g_strjoinv(" ", words);
+
+	*tags = text_split_list(joined);
+	return has_few_words(job, key, *tags, error);
+}
+
+/* A file's name or a variable's value may hold a comma, so none is taken for a separator. */
+static bool read_list(const struct plan_job *job, const char *key, char ***words, GError **error)
+{
+	const char *value = value_of(job, key);
+
+	if (value && (*value == '[' || g_str_has_prefix(value + strspn(value, "\n"), "- ") ||
+		      (strstr(value, ", ") && !strpbrk(value, "'\""))))
+		return bad_value(
+			job, key,
+			"separate the words by spaces alone, and quote one that ends in a comma",
+			error);
+	return read_words(job, key, words, error);
 }
 
 static bool read_paths(const struct plan_job *job, const char *key, char ***paths, GError **error)
 {
-	if (!read_words(job, key, paths, error))
+	if (!read_list(job, key, paths, error))
 		return false;
 	for (char **path = *paths; *path; path++) {
 		if (g_path_is_absolute(*path))
@@ -119,15 +166,20 @@ static bool read_paths(const struct plan_job *job, const char *key, char ***path
 
 static bool read_environment(struct plan_job *job, GError **error)
 {
-	if (!read_words(job, "environment", &job->environment, error))
+	static const char *const masks[] = { "CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+					     "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
+					     "CUDA_DEVICE_ORDER",    NULL };
+
+	if (!read_list(job, "environment", &job->environment, error))
 		return false;
 	for (char **setting = job->environment; *setting; setting++) {
-		if (!g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*=", *setting, 0, 0))
+		const size_t length = strspn(*setting, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
+		g_autofree char *name = g_strndup(*setting, length);
+
+		if (!length || g_ascii_isdigit(*name) || (*setting)[length] != '=')
 			return bad_value(job, "environment",
 					 "write NAME=value, in quotes if it has a space", error);
-		if (g_regex_match_simple("^((CUDA|HIP|ROCR)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|"
-					 "CUDA_DEVICE_ORDER)=",
-					 *setting, 0, 0))
+		if (g_strv_contains(masks, name))
 			return bad_value(job, "environment",
 					 "which GPUs are visible is up to whoever starts gpuvet",
 					 error);
@@ -150,7 +202,7 @@ static const char *read_phrase(const struct plan_job *job, const char *suite_key
 			       const char *suffix)
 {
 	g_autofree char *key = g_strconcat(suite_key, suffix, NULL);
-	const char *value = value_of(job, key);
+	const char *value = single_value_of(job, key);
 
 	return value && *value ? value : NULL;
 }
@@ -161,6 +213,7 @@ static bool read_suite(struct plan_job *job, const struct ini_entry *entry, GErr
 	g_autofree char *gpus_key = g_strconcat(entry->key, ".gpus", NULL);
 	g_autofree char *retries_key = g_strconcat(entry->key, ".retries", NULL);
 	struct external_suite *suite = g_new(struct external_suite, 1);
+	const char *gpus_text = single_value_of(job, gpus_key);
 	g_auto(GStrv) words = NULL;
 	uint64_t gpus = 0;
 	uint64_t retries = 0;
@@ -183,7 +236,7 @@ static bool read_suite(struct plan_job *job, const struct ini_entry *entry, GErr
 				 "write " FRAMEWORK_NAMES ", and then the program or the tree",
 				 error);
 	suite->command = g_strdupv(words + 1);
-	if (g_strcmp0(value_of(job, gpus_key), "all") == 0)
+	if (gpus_text && g_ascii_strcasecmp(gpus_text, "all") == 0)
 		gpus = ALL_GPUS;
 	else if (!read_number(job, gpus_key, 1, MAX_SUITE_GPUS, &gpus, error))
 		return false;
@@ -191,7 +244,7 @@ static bool read_suite(struct plan_job *job, const struct ini_entry *entry, GErr
 		return false;
 	suite->gpus = (uint32_t)gpus;
 	suite->retries = (uint32_t)retries;
-	return read_words(job, tags_key, &suite->tags, error);
+	return read_tags(job, tags_key, &suite->tags, error);
 }
 
 /* A slip here would drop a test or a check, so it is an error and no warning. */
@@ -204,9 +257,10 @@ static bool read_suite_key(struct plan_job *job, const struct ini_entry *entry, 
 	if (end > name && !*end)
 		return read_suite(job, entry, error);
 	if (end == name || *end != '.' || !g_strv_contains(suite_keys, end + 1))
-		return ini_problem(job->plan->path, entry->place, error,
-				   "write suite.NAME, with letters, digits, _ and - in the name; "
-				   "then .tags, .gpus, .expect, .forbid or .retries may follow");
+		return ini_problem(
+			job->plan->path, entry->place, error,
+			"write suite.NAME, with ASCII letters, digits, _ and - in the name; "
+			"then .tags, .gpus, .expect, .forbid or .retries may follow");
 	return ini_find(job->section, owner) || ini_problem(job->plan->path, entry->place, error,
 							    "the job has no key %s; add it", owner);
 }
@@ -246,7 +300,7 @@ static bool is_family(const char *name)
 
 static void read_arch(struct plan_job *job, GPtrArray *warnings)
 {
-	const char *value = value_of(job, "gpu_arch");
+	const char *value = single_value_of(job, "gpu_arch");
 	struct target target;
 
 	job->arch = value ? value : "";
@@ -354,7 +408,7 @@ struct plan *plan_load(const char *path, GPtrArray *warnings, GError **error)
 	g_autoptr(Plan) plan = g_new(struct plan, 1);
 
 	*plan = (struct plan){ g_strdup(path), g_path_get_dirname(path), sections,
-			       g_ptr_array_new_with_free_func(free_job) };
+			       g_ptr_array_new_with_free_func(free_job), g_string_chunk_new(256) };
 	for (guint i = 0; i < sections->len; i++) {
 		const struct ini_section *section = g_ptr_array_index(sections, i);
 		struct plan_job *job = g_new(struct plan_job, 1);
@@ -376,6 +430,7 @@ void plan_free(struct plan *plan)
 {
 	g_ptr_array_unref(plan->jobs);
 	g_ptr_array_unref(plan->sections);
+	g_string_chunk_free(plan->unquoted);
 	g_free(plan->folder);
 	g_free(plan->path);
 	g_free(plan);

@@ -24,7 +24,8 @@ struct plan {
 	char *path;
 	char *folder; /* Paths in the plan start here. */
 	GPtrArray *sections;
-	GPtrArray *jobs; /* Never empty. */
+	GPtrArray *jobs;	/* Never empty. */
+	GStringChunk *unquoted; /* Values that jobs hold without their quotes. */
 };
 
 /* Checks every job, available or not. */

@@ -6,9 +6,14 @@
 
 #include <string.h>
 
+enum {
+	MAX_TAGS = 1000
+};
+
 static char **read_tags(const char *text)
 {
-	g_autoptr(GRegex) line = g_regex_new("^# *tags: *(\\S.*)$", G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GRegex) line = g_regex_new("^\\h*+#\\h*+tags\\h*+:\\h*+(\\S.*)$",
+					     G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 
 	if (!g_regex_match(line, text, 0, &match))
@@ -16,7 +21,7 @@ static char **read_tags(const char *text)
 
 	g_autofree char *words = g_match_info_fetch(match, 1);
 
-	return g_regex_split_simple("[\\s,]+", g_strchomp(words), 0, 0);
+	return text_split_list(g_strstrip(g_strdelimit(words, "\"'", ' ')));
 }
 
 static bool name_cases(const struct config *config, const char *path, GError **error)
@@ -53,7 +58,10 @@ struct tagged_config *tagged_config_load(const char *path, const struct module *
 
 	tagged->tags = read_tags(text);
 	config_load(&tagged->config, path, modules);
-	if (name_cases(&tagged->config, path, error))
+	if (tagged->tags && g_strv_length(tagged->tags) > MAX_TAGS)
+		set_problem(error, CODE_BAD_INPUT, "%s: more than the limit of %d tags; use fewer",
+			    path, MAX_TAGS);
+	else if (name_cases(&tagged->config, path, error))
 		return tagged;
 	tagged_config_free(tagged);
 	return NULL;

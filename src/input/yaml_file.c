@@ -6,11 +6,15 @@
 #include <stdarg.h>
 #include <string.h>
 
-/* libyaml's time grows with the square of nesting and of anchors. */
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 enum {
+	/* libyaml's time grows with the square of each of these three. */
 	MAX_DEPTH = 32,
 	MAX_ANCHORS = 1000,
-	MAX_MAP_ENTRIES = 1000,
+	MAX_DIRECTIVES = 100,
+	MAX_NODES = 1000000,
+	MAX_TEXT_BYTES = 16 << 20,
 };
 
 struct place {
@@ -45,6 +49,13 @@ static bool syntax_problem(struct yaml_file *file, const GByteArray *bytes,
 				     "its anchor before it",
 				     parser->problem_mark.column + 1);
 
+	/* Text that is pasted from a web page has them, and looks right. */
+	const char *false_space = g_strstr_len(text, bytes->len, NO_BREAK_SPACE);
+	const struct place pasted =
+		place_of(file, false_space ? count_newlines(text, false_space) : 0);
+	g_autofree char *hint =
+		false_space ? g_strdup_printf(" or no-break spaces, as line %zu has", pasted.line)
+			    : g_strdup("");
 	g_autofree char *context =
 		parser->context ? g_strdup_printf(" %s from line %zu", parser->context,
 						  place_of(file, parser->context_mark.line).line)
@@ -52,14 +63,76 @@ static bool syntax_problem(struct yaml_file *file, const GByteArray *bytes,
 
 	return input_problem(place.path, place.line, error,
 			     "not valid YAML at column %zu: %s%s; write each entry as "
-			     "\"key: value\", lined up with its neighbours by spaces, not tabs",
+			     "\"key: value\", lined up with its neighbours by spaces, not tabs%s",
 			     parser->problem_mark.column + 1,
-			     parser->problem ? parser->problem : "out of memory", context);
+			     parser->problem ? parser->problem : "out of memory", context, hint);
 }
 
-struct shape {
-	unsigned depth, anchors, documents;
+struct extent {
+	size_t nodes, text_bytes;
 };
+
+struct shape {
+	unsigned depth, documents;
+	struct extent total;
+	struct extent
+		extents[MAX_ANCHORS + 1]; /* Of anchors. One that is still open has no nodes. */
+	GHashTable *anchors;		  /* From their names to those. */
+	struct {
+		struct extent before;
+		struct extent *anchored; /* May be NULL. */
+	} open[MAX_DEPTH + 1];
+	unsigned anchor_count;
+};
+
+static void open_node(struct shape *shape, const yaml_char_t *anchor, const yaml_char_t *tag,
+		      size_t text_bytes)
+{
+	struct extent *anchored = anchor ? &shape->extents[shape->anchor_count++] : NULL;
+
+	shape->open[shape->depth].before = shape->total;
+	shape->open[shape->depth++].anchored = anchored;
+	shape->total.nodes++;
+	shape->total.text_bytes += text_bytes + (tag ? strlen((const char *)tag) : 0);
+	if (anchor)
+		g_hash_table_insert(shape->anchors, g_strdup((const char *)anchor), anchored);
+}
+
+static void close_node(struct shape *shape)
+{
+	const struct extent before = shape->open[--shape->depth].before;
+	struct extent *anchored = shape->open[shape->depth].anchored;
+
+	if (anchored)
+		*anchored = (struct extent){ shape->total.nodes - before.nodes,
+					     shape->total.text_bytes - before.text_bytes };
+}
+
+static const char *limit_passed(const struct shape *shape)
+{
+	if (shape->documents > 1)
+		return "a second YAML document begins, and would be ignored; remove the \"---\"";
+	if (shape->depth > MAX_DEPTH)
+		return "nested deeper than the limit of 32 levels; flatten it";
+	if (shape->anchor_count > MAX_ANCHORS)
+		return "more than the limit of 1000 anchors; use fewer";
+	if (shape->total.nodes > MAX_NODES || shape->total.text_bytes > MAX_TEXT_BYTES)
+		return "more than the limit of 1000000 keys and values, or 16 MiB of text, once "
+		       "aliases are followed; split the file";
+	return NULL;
+}
+
+/* The loader refuses one that is undefined. */
+static const char *count_alias(struct shape *shape, const yaml_char_t *anchor)
+{
+	const struct extent *named = g_hash_table_lookup(shape->anchors, anchor);
+
+	if (named && !named->nodes)
+		return "this alias is inside what it names, so it never ends; remove it";
+	shape->total.nodes += named ? named->nodes : 0;
+	shape->total.text_bytes += named ? named->text_bytes : 0;
+	return limit_passed(shape);
+}
 
 /* Returns what is wrong once this event is counted, or NULL. */
 static const char *count_event(struct shape *shape, const yaml_event_t *event)
@@ -70,37 +143,65 @@ static const char *count_event(struct shape *shape, const yaml_event_t *event)
 		return NULL;
 	case YAML_SEQUENCE_END_EVENT:
 	case YAML_MAPPING_END_EVENT:
-		shape->depth--;
+		close_node(shape);
 		return NULL;
 	case YAML_SEQUENCE_START_EVENT:
-		shape->depth++;
-		shape->anchors += event->data.sequence_start.anchor != NULL;
-		break;
+		open_node(shape, event->data.sequence_start.anchor, event->data.sequence_start.tag,
+			  0);
+		return limit_passed(shape);
 	case YAML_MAPPING_START_EVENT:
-		shape->depth++;
-		shape->anchors += event->data.mapping_start.anchor != NULL;
-		break;
+		open_node(shape, event->data.mapping_start.anchor, event->data.mapping_start.tag,
+			  0);
+		return limit_passed(shape);
 	case YAML_SCALAR_EVENT:
-		shape->anchors += event->data.scalar.anchor != NULL;
 		/* What a closing "---" leaves. */
 		if (event->data.scalar.length == 0 && shape->depth == 0)
 			return NULL;
-		break;
+		open_node(shape, event->data.scalar.anchor, event->data.scalar.tag,
+			  event->data.scalar.length);
+		close_node(shape);
+		return limit_passed(shape);
+	case YAML_ALIAS_EVENT:
+		return count_alias(shape, event->data.alias.anchor);
 	default:
 		return NULL;
 	}
-	if (shape->documents > 1)
-		return "a second YAML document begins, and would be ignored; remove the \"---\"";
-	if (shape->depth > MAX_DEPTH)
-		return "nested deeper than the limit of 32 levels; flatten it";
-	return shape->anchors > MAX_ANCHORS ? "more than the limit of 1000 anchors; use fewer"
-					    : NULL;
+}
+
+/* One event holds all of a document's, so only tokens can count them. Other faults are left. */
+static bool check_directives(struct yaml_file *file, const GByteArray *bytes, yaml_parser_t *parser,
+			     GError **error)
+{
+	unsigned directives = 0;
+	int depth = 0;
+	yaml_token_t token;
+
+	if (!memchr(bytes->data, '%', bytes->len))
+		return true;
+	while (depth >= 0 && depth <= MAX_DEPTH && yaml_parser_scan(parser, &token) &&
+	       token.type != YAML_NO_TOKEN) {
+		const yaml_token_type_t type = token.type;
+		const struct place place = place_of(file, token.start_mark.line);
+
+		yaml_token_delete(&token);
+		depth += type == YAML_FLOW_SEQUENCE_START_TOKEN ||
+			 type == YAML_FLOW_MAPPING_START_TOKEN;
+		depth -=
+			type == YAML_FLOW_SEQUENCE_END_TOKEN || type == YAML_FLOW_MAPPING_END_TOKEN;
+		if (type == YAML_TAG_DIRECTIVE_TOKEN && ++directives > MAX_DIRECTIVES)
+			return input_problem(place.path, place.line, error,
+					     "more than the limit of %d %%TAG lines; remove them",
+					     MAX_DIRECTIVES);
+	}
+	return true;
 }
 
 static bool check_shape(struct yaml_file *file, const GByteArray *bytes, yaml_parser_t *parser,
 			GError **error)
 {
-	struct shape shape = { 0 };
+	g_autoptr(GHashTable) anchors =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct shape shape = { .anchors = anchors };
 
 	for (bool has_ended = false; !has_ended;) {
 		yaml_event_t event;
@@ -119,26 +220,28 @@ static bool check_shape(struct yaml_file *file, const GByteArray *bytes, yaml_pa
 	return true;
 }
 
-static void start_parser(yaml_parser_t *parser, const GByteArray *bytes)
+static bool load_document(struct yaml_file *file, const GByteArray *bytes, yaml_parser_t *parser,
+			  GError **error)
 {
-	if (!yaml_parser_initialize(parser))
-		g_error("out of memory");
-	yaml_parser_set_input_string(parser, bytes->data, bytes->len);
+	return yaml_parser_load(parser, &file->document) ||
+	       syntax_problem(file, bytes, parser, error);
 }
 
 static bool parse(struct yaml_file *file, const GByteArray *bytes, GError **error)
 {
-	yaml_parser_t parser;
+	static bool (*const passes[])(struct yaml_file *, const GByteArray *, yaml_parser_t *,
+				      GError **) = { check_directives, check_shape, load_document };
+	bool ok = true;
 
-	start_parser(&parser, bytes);
+	for (size_t i = 0; ok && i < G_N_ELEMENTS(passes); i++) {
+		yaml_parser_t parser;
 
-	bool ok = check_shape(file, bytes, &parser, error);
-
-	yaml_parser_delete(&parser);
-	start_parser(&parser, bytes);
-	ok = ok && (yaml_parser_load(&parser, &file->document) ||
-		    syntax_problem(file, bytes, &parser, error));
-	yaml_parser_delete(&parser);
+		if (!yaml_parser_initialize(&parser))
+			g_error("out of memory");
+		yaml_parser_set_input_string(&parser, bytes->data, bytes->len);
+		ok = passes[i](file, bytes, &parser, error);
+		yaml_parser_delete(&parser);
+	}
 	return ok;
 }
 
@@ -212,19 +315,9 @@ const struct yaml_entry *yaml_find(const GArray *entries, const char *name)
 struct map_reader {
 	const struct yaml_file *file;
 	GArray *entries;
-	GHashTable *owners; /* The map that gave each name. */
+	GHashTable *places; /* In `entries`, from 1, by name. */
 	GPtrArray *maps;    /* The first, then those that `<<` names, nearest first. */
-	struct yaml_budget *budget;
 };
-
-bool yaml_spend(const struct yaml_file *file, const yaml_node_t *node, struct yaml_budget *budget,
-		GError **error)
-{
-	return ++budget->spent <= budget->limit ||
-	       yaml_problem(file, node, error,
-			    "more than the limit of %zu %s, merges included; use fewer",
-			    budget->limit, budget->counts);
-}
 
 static bool queue_merges(struct map_reader *reader, const yaml_node_t *value, GError **error)
 {
@@ -238,8 +331,6 @@ static bool queue_merges(struct map_reader *reader, const yaml_node_t *value, GE
 		if (map->type != YAML_MAPPING_NODE)
 			return yaml_problem(reader->file, map, error,
 					    "\"<<\" merges only maps; give it the alias of one");
-		if (!yaml_spend(reader->file, value, reader->budget, error))
-			return false;
 		g_ptr_array_add(reader->maps, (void *)map);
 	}
 	return true;
@@ -257,50 +348,43 @@ static bool read_pair(struct map_reader *reader, const yaml_node_t *map,
 	const struct yaml_entry entry = { yaml_text(key), key,
 					  yaml_file_node(reader->file, pair->value) };
 
-	if (!yaml_spend(reader->file, key, reader->budget, error))
-		return false;
 	if (!entry.name)
 		return yaml_problem(reader->file, key, error, "a key must be plain text");
 	if (strcmp(entry.name, "<<") == 0)
 		return queue_merges(reader, entry.value, error);
 
-	const void *owner = g_hash_table_lookup(reader->owners, entry.name);
+	const guint place = GPOINTER_TO_UINT(g_hash_table_lookup(reader->places, entry.name));
+
+	if (!place) {
+		g_array_append_val(reader->entries, entry);
+		g_hash_table_insert(reader->places, (void *)entry.name,
+				    GUINT_TO_POINTER(reader->entries->len));
+		return true;
+	}
+
+	const struct yaml_entry *first =
+		&g_array_index(reader->entries, struct yaml_entry, place - 1);
 
 	/* AMD's gpup configs list one name twice, and with no values nothing is lost. */
-	if (owner && is_blank(entry.value) &&
-	    is_blank(yaml_find(reader->entries, entry.name)->value))
+	if (map != g_ptr_array_index(reader->maps, 0) ||
+	    (is_blank(entry.value) && is_blank(first->value)))
 		return true;
-	if (owner == map && map == g_ptr_array_index(reader->maps, 0)) {
-		g_autofree char *quoted = text_quote(entry.name);
 
-		return yaml_problem(
-			reader->file, key, error,
-			"%s was already set on line %zu; keep one of them, or start a "
-			"new entry with \"- \"",
-			quoted,
-			yaml_line(reader->file, yaml_find(reader->entries, entry.name)->key));
-	}
-	if (!owner) {
-		g_hash_table_insert(reader->owners, (void *)entry.name, (void *)map);
-		g_array_append_val(reader->entries, entry);
-	}
-	return true;
+	g_autofree char *quoted = text_quote(entry.name);
+
+	return yaml_problem(
+		reader->file, key, error,
+		"%s was already set on line %zu; keep one of them, or start a new entry "
+		"with \"- \"",
+		quoted, yaml_line(reader->file, first->key));
 }
 
 GArray *yaml_entries(const struct yaml_file *file, const yaml_node_t *map, GError **error)
 {
-	struct yaml_budget budget = { .limit = MAX_MAP_ENTRIES, .counts = "keys in one map" };
-
-	return yaml_entries_within(file, map, &budget, error);
-}
-
-GArray *yaml_entries_within(const struct yaml_file *file, const yaml_node_t *map,
-			    struct yaml_budget *budget, GError **error)
-{
 	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct yaml_entry));
-	g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GPtrArray) maps = g_ptr_array_new();
-	struct map_reader reader = { file, entries, owners, maps, budget };
+	struct map_reader reader = { file, entries, places, maps };
 
 	g_ptr_array_add(maps, (void *)map);
 	for (guint i = 0; i < maps->len; i++) {

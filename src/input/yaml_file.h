@@ -1,4 +1,7 @@
-/* Reads one YAML document, within limits, and points messages at its lines. */
+/*
+ * Reads one YAML document, and points messages at its lines. Its limits count each alias as what it
+ * names, so a reader may follow them all.
+ */
 #ifndef GPUVET_INPUT_YAML_FILE_H
 #define GPUVET_INPUT_YAML_FILE_H
 
@@ -46,17 +49,6 @@ struct yaml_entry {
  * an error. */
 GArray *yaml_entries(const struct yaml_file *file, const yaml_node_t *map, GError **error);
 const struct yaml_entry *yaml_find(const GArray *entries, const char *name);
-
-/* Caps the work of reading, which aliases can make far greater than the file's size. */
-struct yaml_budget {
-	size_t limit, spent;
-	const char *counts; /* Such as "keys in one map". */
-};
-
-bool yaml_spend(const struct yaml_file *file, const yaml_node_t *node, struct yaml_budget *budget,
-		GError **error);
-GArray *yaml_entries_within(const struct yaml_file *file, const yaml_node_t *map,
-			    struct yaml_budget *budget, GError **error);
 
 /* "path:line: message". The caller frees it. */
 char *yaml_message(const struct yaml_file *file, const yaml_node_t *node, const char *format, ...)

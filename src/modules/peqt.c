@@ -1,9 +1,9 @@
 /* peqt: reports a device's PCIe capabilities, and holds them to the config's patterns. */
 #include "base/text.h"
+#include "input/pattern.h"
 #include "modules/inspect/capabilities.h"
 #include "modules/inspect/inspect.h"
 #include "modules/inspect/link_state.h"
-#include "modules/inspect/pattern.h"
 #include "modules/modules.h"
 
 #include <string.h>
@@ -13,8 +13,8 @@
 
 struct request {
 	const char *name;
-	const char *text; /* Of the pattern. */
-	GRegex *pattern;  /* NULL only reports the value. */
+	const char *text;      /* Of the pattern. */
+	const GRegex *pattern; /* NULL only reports the value. */
 };
 
 struct peqt_config {
@@ -234,6 +234,12 @@ static bool add_request(GArray *requests, const struct option_entry *entry,
 		request.pattern = pattern_compile(entry->text, &reason);
 	if (reason) {
 		g_autofree char *quoted = text_quote(entry->text);
+
+		if (reason->domain != G_REGEX_ERROR)
+			return yaml_problem(source->file, entry->place, error,
+					    "%s cannot be %s: %s", entry->name, quoted,
+					    reason->message);
+
 		/* GLib puts the whole pattern before its reason. */
 		const char *cause = g_strrstr(reason->message, ": ");
 
@@ -245,11 +251,6 @@ static bool add_request(GArray *requests, const struct option_entry *entry,
 	return true;
 }
 
-static void clear_request(void *request)
-{
-	g_clear_pointer(&((struct request *)request)->pattern, g_regex_unref);
-}
-
 static bool finish_case(struct test_case *test_case, const struct option_source *source,
 			GError **error)
 {
@@ -259,7 +260,6 @@ static bool finish_case(struct test_case *test_case, const struct option_source 
 	inspect_schedule(test_case);
 	test_case->schedule.lists_intersect = true;
 	config->requests = g_array_new(FALSE, FALSE, sizeof(struct request));
-	g_array_set_clear_func(config->requests, clear_request);
 	for (size_t i = 0; count == 0 && capability_name(i); i++)
 		g_array_append_vals(config->requests,
 				    &(struct request){ .name = capability_name(i) }, 1);

@@ -20,6 +20,28 @@ static gboolean are_same_metric(const void *first, const void *second)
 	return a->model == b->model && a->case_name == b->case_name && a->name == b->name;
 }
 
+struct sample_key {
+	const struct metric *metric;
+	const struct device_record *device;
+};
+
+static guint hash_sample(const void *key)
+{
+	const struct sample_key *sample = key;
+
+	return (g_direct_hash(sample->metric) * 31 + g_direct_hash(sample->device->uuid)) * 31 +
+	       sample->device->index;
+}
+
+static gboolean are_same_sample(const void *first, const void *second)
+{
+	const struct sample_key *a = first;
+	const struct sample_key *b = second;
+
+	return a->metric == b->metric && a->device->uuid == b->device->uuid &&
+	       a->device->index == b->device->index;
+}
+
 static void free_metric(void *metric)
 {
 	g_array_unref(((struct metric *)metric)->samples);
@@ -28,12 +50,16 @@ static void free_metric(void *metric)
 
 void metrics_init(struct metrics *metrics)
 {
-	*metrics = (struct metrics){ g_ptr_array_new_with_free_func(free_metric),
-				     g_hash_table_new(hash_metric, are_same_metric), false };
+	*metrics = (struct metrics){
+		.all = g_ptr_array_new_with_free_func(free_metric),
+		.index = g_hash_table_new(hash_metric, are_same_metric),
+		.places = g_hash_table_new_full(hash_sample, are_same_sample, g_free, NULL),
+	};
 }
 
 void metrics_clear(struct metrics *metrics)
 {
+	g_clear_pointer(&metrics->places, g_hash_table_unref);
 	g_clear_pointer(&metrics->index, g_hash_table_unref);
 	g_clear_pointer(&metrics->all, g_ptr_array_unref);
 }
@@ -63,27 +89,32 @@ static void add_rate(struct metrics *metrics, const struct run_record *run,
 	}
 
 	const struct metric_sample sample = { run, step->device, rate->value, 1 };
+	const struct sample_key whose = { metric, step->device };
+	const guint place = GPOINTER_TO_UINT(g_hash_table_lookup(metrics->places, &whose));
 
-	for (guint i = metric->samples->len; i-- > 0;) {
-		struct metric_sample *own =
-			&g_array_index(metric->samples, struct metric_sample, i);
-
-		if (metrics->keeps_latest ? own->run->node != run->node : own->run != run)
-			break;
-		if (own->device->index != step->device->index ||
-		    own->device->uuid != step->device->uuid)
-			continue;
-		if (own->run == run)
-			own->value += (rate->value - own->value) / ++own->rounds;
-		else
-			*own = sample;
+	if (!place) {
+		g_array_append_val(metric->samples, sample);
+		g_hash_table_insert(metrics->places, g_memdup2(&whose, sizeof(whose)),
+				    GUINT_TO_POINTER(metric->samples->len));
 		return;
 	}
-	g_array_append_val(metric->samples, sample);
+
+	struct metric_sample *own =
+		&g_array_index(metric->samples, struct metric_sample, place - 1);
+
+	if (own->run == run)
+		own->value += (rate->value - own->value) / ++own->rounds;
+	else
+		*own = sample;
 }
 
 void metrics_add_run(struct metrics *metrics, const struct run_record *run)
 {
+	const void *group = metrics->keeps_latest ? (const void *)run->node : run;
+
+	if (group != metrics->group)
+		g_hash_table_remove_all(metrics->places);
+	metrics->group = group;
 	for (guint i = 0; i < run->steps->len; i++) {
 		const struct step_record *step = run->steps->pdata[i];
 

@@ -30,6 +30,8 @@ struct metrics {
 	/* A GPU's later run replaces its sample. Each node's runs must come together, oldest first.
 	 */
 	bool keeps_latest;
+	const void *group;  /* The node, or else the run, whose samples are being added. */
+	GHashTable *places; /* Of that group's samples, from 1, by metric and device. */
 };
 
 void metrics_init(struct metrics *metrics);

@@ -263,15 +263,18 @@ static bool is_owed(const struct run_record *run)
 void drop_made_up_runs(GPtrArray *runs)
 {
 	g_autoptr(GHashTable) later_commands = g_hash_table_new(NULL, NULL);
+	guint first_kept = runs->len;
 
 	for (guint i = runs->len; i-- > 0;) {
-		const struct run_record *run = runs->pdata[i];
+		struct run_record *run = runs->pdata[i];
 		const bool has_verdict =
 			run->verdict == VERDICT_PASS || run->verdict == VERDICT_FAIL;
 
 		if (is_owed(run) && g_hash_table_contains(later_commands, run->command))
-			g_ptr_array_remove_index(runs, i);
-		else if (has_verdict && run_is_complete(run) && !run_busy_step(run, NULL))
+			continue;
+		runs->pdata[--first_kept] = run;
+		if (has_verdict && run_is_complete(run) && !run_busy_step(run, NULL))
 			g_hash_table_add(later_commands, (void *)run->command);
 	}
+	g_ptr_array_remove_range(runs, 0, first_kept);
 }

@@ -210,34 +210,32 @@ GStrv runs_words(const struct survey *survey)
 	return g_strv_builder_end(lines);
 }
 
-static void add_next_step(GArray *steps, struct next_step step)
+static void add_next_step(GArray *steps, GHashTable *known, struct next_step step)
 {
-	for (guint i = 0; i < steps->len; i++) {
-		const struct next_step *known = &g_array_index(steps, struct next_step, i);
-
-		if (known->code == step.code && strcmp(known->text, step.text) == 0)
-			return;
-	}
-	g_array_append_val(steps, step);
+	if (g_hash_table_add(known, g_strconcat(step.code, "\n", step.text, NULL)))
+		g_array_append_val(steps, step);
 }
 
 GArray *next_steps_of(const struct survey *survey)
 {
 	GArray *steps = g_array_new(FALSE, FALSE, sizeof(struct next_step));
+	g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	for (guint i = 0; i < survey->problems->len; i++) {
 		const struct problem *problem = survey->problems->pdata[i];
 
 		if (*problem->next_step)
-			add_next_step(steps, (struct next_step){ problem->code, problem->next_step,
-								 verdict_name(problem->verdict) });
+			add_next_step(steps, known,
+				      (struct next_step){ problem->code, problem->next_step,
+							  verdict_name(problem->verdict) });
 	}
 	for (guint i = 0; i < survey->suspicions->len; i++) {
 		const enum doubt doubt =
 			((const struct suspicion *)survey->suspicions->pdata[i])->doubt;
 
-		add_next_step(steps, (struct next_step){ doubts[doubt].name,
-							 doubts[doubt].next_step, "suspect" });
+		add_next_step(steps, known,
+			      (struct next_step){ doubts[doubt].name, doubts[doubt].next_step,
+						  "suspect" });
 	}
 	return steps;
 }

@@ -207,6 +207,8 @@ static const char *fault_of(const struct line *line, const json_error_t *error)
 		return "is not UTF-8; save the file as UTF-8";
 	if (json_error_code(error) == json_error_stack_overflow)
 		return "is nested deeper than the limit of " G_STRINGIFY(JSON_PARSER_MAX_DEPTH);
+	if (strstr(line->text, "}\r{"))
+		return "ends with a lone CR; save the file with LF or CRLF";
 	if (json_error_code(error) == json_error_end_of_input_expected ||
 	    json_error_code(error) == json_error_premature_end_of_input)
 		return "is not one whole JSON object, as each line must be";
@@ -240,8 +242,13 @@ static void take_any_layout(struct artifact_file *file, const struct line *line,
 	}
 	if (!whole)
 		artifact->fault = fault_of(line, &error);
-	else if (!artifact->body || !json_is_integer(sequence))
+	else if (json_is_array(whole))
+		artifact->fault = "is a JSON array; write one object to a line";
+	else if (!artifact->body || !sequence)
 		artifact->fault = "is not OCP diagnostic output";
+	else if (!json_is_integer(sequence))
+		artifact->fault = "has a sequenceNumber in quotes or with a point; use the file as "
+				  "gpuvet wrote it";
 }
 
 bool artifact_file_next(struct artifact_file *file, struct artifact *artifact, GError **error)

@@ -5,6 +5,12 @@
 
 #include <string.h>
 
+/* A report's time grows with each of these, times the steps. */
+enum {
+	MAX_DEVICES = 1024,
+	MAX_CODES = 256,
+};
+
 static const char *name_at(const json_t *object, const char *key)
 {
 	return g_intern_string(json_text_at(object, key));
@@ -87,6 +93,9 @@ bool recorder_start(struct recorder *recorder, const struct artifact *start, boo
 		return set_problem(error, CODE_BAD_INPUT,
 				   "it is in a newer format; read it with gpuvet %s or later",
 				   version);
+	if (json_array_size(hardware) > MAX_DEVICES)
+		return set_problem(error, CODE_BAD_INPUT,
+				   "it has more than the limit of %d devices", MAX_DEVICES);
 
 	struct run_record *run = run_record_new();
 
@@ -350,6 +359,25 @@ const char *recorder_take(struct recorder *recorder, const struct artifact *arti
 	return fault;
 }
 
+/* Steps past the limit lose their codes, but keep their verdicts. */
+static void limit_codes(struct run_record *run)
+{
+	g_autoptr(GHashTable) codes = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < run->steps->len; i++) {
+		struct step_record *step = run->steps->pdata[i];
+
+		if (g_hash_table_size(codes) < MAX_CODES)
+			g_hash_table_add(codes, (void *)step->code);
+		if (g_hash_table_contains(codes, step->code))
+			continue;
+		step->code = g_intern_static_string("unknown");
+		if (!run->damage)
+			run->damage = g_strdup_printf("they have more than the limit of %d codes",
+						      MAX_CODES);
+	}
+}
+
 struct run_record *recorder_finish(struct recorder *recorder)
 {
 	struct run_record *run = recorder->run;
@@ -357,6 +385,7 @@ struct run_record *recorder_finish(struct recorder *recorder)
 	const bool has_ended_as_skip = run->has_end && run->verdict == VERDICT_SKIP;
 	bool has_checked = false;
 
+	limit_codes(run);
 	for (guint i = 0; i < run->steps->len; i++) {
 		struct step_record *step = run->steps->pdata[i];
 

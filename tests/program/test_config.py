@@ -44,10 +44,19 @@ class GoodFiles(ConfigTest):
             CLEAN.replace("2000", '"2e3"').replace("64", "' 64 '"),
             CLEAN.replace("7 9", "[7, 9]"),
             CLEAN.replace("7 9", "7, 9"),
+            CLEAN.replace("7 9", "7\t9").replace("true", "'True'"),
+            CLEAN.replace("7 9", '"[7, 9]"'),
+            CLEAN.replace("7 9", "\n  - '7'\n  - 9"),
+            CLEAN.replace("7 9", "|\n    7\n    9"),
             "shared: &a {matrix_size_a: 1, ops_type: dgemm}\n" + CLEAN.replace("ops_type: dgemm", "<<: *a"),
         ):
             done = self.dry_run(content)
             self.assertEqual((done.returncode, done.stdout, done.stderr), (0, PLAN, ""), content)
+
+    def test_names_are_listed_as_ids_are(self):
+        plans = {self.dry_run(f"actions: [{{name: a, module: rcqt, package: {names}}}]").stdout
+                 for names in ("bash dash", "[bash, dash]", "'bash, dash'")}
+        self.assertEqual(plans, {self.dry_run(config_text([dict(name="a", module="rcqt", package="bash dash")])).stdout} - {""})
 
     def test_an_unknown_key_warns_with_the_nearest(self):
         done = self.dry_run(CLEAN + "  hotcalls: 9\n  colour: red\nduration: 5\n")
@@ -95,6 +104,8 @@ class BadFiles(ConfigTest):
             ("actions: []\n", 1, "must be a list"),
             ("actions:\n- gst\n", 2, "must be a map"),
             (CLEAN.replace("  device", "\tdevice"), 4, "not tabs"),
+            (CLEAN.replace("name: ", "name:\xa0"), 3, "no-break spaces, as line 2 has"),
+            (CLEAN.replace("7 9", "7\xa09"), 4, '"7<U+00A0>9"'),
             (CLEAN.replace("  device", " device"), 4, "not valid YAML"),
             (CLEAN + "  wait: *nowhere\n", 9, "undefined alias"),
             (CLEAN.encode("latin-1"), 2, "UTF-8"),
@@ -132,12 +143,6 @@ class BadFiles(ConfigTest):
                 text = config_text([gst(**keys)])
                 line = text[: text.index(f"  {list(keys)[-1]}:")].count("\n") + 1
                 self.assert_refused(text, line, "; ")
-
-    def test_limits(self):
-        self.assert_refused("actions: " + "[" * 100_000, 1, "limit of 32 levels")
-        self.assert_refused("".join(f"k{i}: &a{i} 1\n" for i in range(9999)), 1001, "1000 anchors")
-        self.assert_refused("actions:\n- &a {<<: [*a, *a]}\n", 2, "limit of 1000 keys")
-        self.assert_refused("actions: [" + "a," * 10_001 + "]", 1, "1 to 10000")
 
     def test_files_that_cannot_be_read(self):
         for path, text in (

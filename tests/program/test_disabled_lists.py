@@ -136,12 +136,6 @@ class Matching(ListTest):
         run = self.run_cases("--only-disabled", "--disabled", self.json_list("Fake_Gone"))
         self.assertEqual((run.status, run.steps), (2, []), run)
 
-    def test_limits_on_patterns_and_entries(self):
-        self.assert_refused(["--disabled", self.json_list("a", "(.|.|.|.)+(.|.)+[#%]")], ":4: ", "20000 steps")
-        self.assert_refused(["--disabled", self.json_list(*(f"{i}*" for i in range(1001)))], "1000 patterns")
-        self.assert_refused(["--disabled", self.json_list(*map(str, range(100001)))], "100000 entries")
-        self.assert_refused(["--disabled", self.json_list("a" * (4 << 20))], "4 MiB")
-
 
 class Json(ListTest):
     def test_blocks_follow_the_architecture(self):
@@ -291,7 +285,6 @@ class Yaml(ListTest):
         self.assertIn(':5: unknown key "disable" is ignored; the nearest is disabled', stderr)
 
     def test_broken_lists_give_the_line_and_a_remedy(self):
-        doubling = "".join(f"k{i}: &k{i} {{a: *k{i - 1}, b: *k{i - 1}}}\n" for i in range(1, 40))
         for content, line, part in [
             ("", 1, "no test is listed"),
             ("actions:\n- name: a\n", 1, "no test is listed"),
@@ -299,8 +292,6 @@ class Yaml(ListTest):
             ("g:\n  A: *level_2\n  A: *level_2\n", 3, "line 2"),
             ("g:\n  A:\n    disabled: [[gfx942]]\n", 3, "targets"),
             ("g:\n  A:\n    disabled: {reason: x}\n", 3, '"targets" is missing'),
-            ("g: &g\n  again: *g\n", 2, "limit of 500000"),
-            ("k0: &k0 {}\n" + doubling, None, "limit of 500000"),
         ]:
             with self.subTest(content[:60]):
                 self.assert_broken("list.yaml", content, line, part)

@@ -2,6 +2,7 @@
 
 import configparser
 import json
+import shlex
 import shutil
 import subprocess
 import unittest
@@ -35,6 +36,31 @@ late = %(shared)s!
 target_available = false"""
 
 
+class AsPeopleWriteThem(PlanTest):
+    def test_a_single_value_may_be_quoted(self):
+        for quote in ("", '"', "'"):
+            keys = dict(gpu_arch="gfx942", timeout=600, retries=0, target_available="Yes")
+            suite = {"s.gpus": "All", "s.expect": "all good", "s.forbid": "BAD"}
+            quoted = [{key: f"{quote}{value}{quote}" for key, value in each.items()} for each in (suite, keys)]
+            for printed, code in [("all good", "pass"), ("all good BAD", "test-failed")]:
+                self.write_job({"s": f"command echo {printed}", **quoted[0]}, **quoted[1])
+                self.assertEqual(self.codes(self.run_plan(fake="devices=2")), {"s": code})
+
+    def test_quotes_inside_a_phrase_stay(self):
+        self.write_job({"s": shell("""echo '"ok": "no"'"""), "s.forbid": '"ok": "no"'})
+        self.assertEqual(self.codes(self.run_plan()), {"s": "test-failed"})
+
+    def test_tags_may_have_commas_and_brackets(self):
+        for tags in ("mine größe", "mine,größe", "mine,\tgröße", "[mine, größe]", """["mine", 'größe']"""):
+            self.write("é.conf", f"\ufeff#\tTags : {tags}\n{config_text([gst('ü')])}".replace("\n", "\r\n"))
+            self.write_job({"s": "command true", "s.tags": tags}, tests_filters="mine and größe", configs="é.conf")
+            self.assertEqual(self.selected(), ["é/ü", "s"], tags)
+
+    def test_a_listing_may_have_crlf(self):
+        self.write_job({"s": "gtest sh -c " + shlex.quote(r"printf 'A.\r\n  b\r\n'")})
+        self.assertEqual(self.selected(), ["s/A.b"])
+
+
 class Matrix(PlanTest):
     def matrix(self, text):
         self.plan.write_text(text)
@@ -42,17 +68,17 @@ class Matrix(PlanTest):
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stdout
 
-    def assert_read_as_python_does(self, text):
+    def assert_read_as_python_does(self, text, mark=""):
         parser = configparser.ConfigParser()
         parser.read_string(text)
         targets = [{"name": name, **dict(parser.items(name))} for name in parser.sections()]
         skipped = [name for name in parser.sections() if parser[name].get("target_available") == "false"]
         expected = f"targets={json.dumps(targets)}\nskipped_targets={json.dumps(skipped)}\n"
-        self.assertEqual(self.matrix(text).replace("\\u00E9", "\\u00e9"), expected)
+        self.assertEqual(self.matrix(mark + text).replace("\\u00E9", "\\u00e9"), expected)
 
     def test_dialect(self):
         self.assert_read_as_python_does(DIALECT)
-        self.assert_read_as_python_does(DIALECT.replace("\n", "\r\n"))
+        self.assert_read_as_python_does(DIALECT.replace("\n", "\r\n"), mark="\ufeff")
         self.assert_read_as_python_does("[a]\n\xa0 gpu_arch\xa0=\xa0cpu\xa0\n\xa0\xa0runs_on = b\n\xa0 \xa0c\n\xa0# d")
 
     @needs_corpus
@@ -88,6 +114,9 @@ class Matrix(PlanTest):
             ("[a]\ntimeout = 0", "2:11"),
             ("[a]\nenvironment = HIP_VISIBLE_DEVICES=0", "2:15"),
             ("[a]\nconfigs = 'open", "2:11"),
+            ("[a]\nconfigs = [a.conf]", "2:11"),
+            ("[a]\ndisabled =\n - a.json", "2:11"),
+            ("[a]\nenvironment = A=1, B=2", "2:15"),
             ("[a]\nsuite.x = pytest .", "2:11"),
             ("[a]\nsuite.x = command true\nsuite.x.expekt = OK", "3:1"),
             ("[a]\nsuite.y.tags = t", "2:1"),

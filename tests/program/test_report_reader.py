@@ -148,6 +148,7 @@ class Files(ReportTest):
         for name, saved in dict(
             crlf=text.replace("\n", "\r\n"),
             mark="\ufeff" + text,
+            tabs="".join("\t" + json.dumps(line, separators=(",\t", ":\t")) + "\t\n" for line in lines),
             blank_lines="\n" + text.replace("\n", "\n \n"),
             no_last_newline=text.rstrip(),
             spaced="".join(json.dumps(line) + "\n" for line in lines),
@@ -155,6 +156,12 @@ class Files(ReportTest):
         ).items():
             with self.subTest(name):
                 self.assertEqual(self.summary(saved, 1), expected)
+
+    def test_names_need_not_be_ascii(self):
+        text = self.record("gemm@4=flip:3", [load("größe")])
+        escaped = "".join(compact(json.loads(line)) + "\n" for line in text.splitlines())
+        for saved in (text, escaped):
+            self.assertIn("FAIL 节点 GPU 0: wrong-result: größe: ", self.report(self.save("节点", saved), status=1).stdout)
 
     def test_joined_runs_and_a_pipe(self):
         text = self.record()
@@ -174,6 +181,9 @@ class Files(ReportTest):
             (json.dumps(lines, indent=1).encode(), "line 1 is not one whole JSON object"),
             (gzip.compress(text.encode(), mtime=0), "is compressed"),
             (text.encode("utf-16"), "is UTF-16"),
+            (text.replace("\n", "\r").encode(), "lone CR"),
+            (json.dumps(lines).encode(), "is a JSON array"),
+            (text.replace('"sequenceNumber":0', '"sequenceNumber":"0"').encode(), "in quotes or with a point"),
             (text.replace('"gpuvetFormat":1', '"other":1').encode(), "another program's"),
             (text.replace('"gpuvetFormat":1', '"gpuvetFormat":2').encode(), "newer format"),
             ("\n".join(map(compact, lines[3:])).encode(), "its start is missing"),
