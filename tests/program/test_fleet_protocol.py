@@ -69,6 +69,14 @@ class Input(StandInTest):
             with self.subTest(command):
                 self.assert_refused(words, command=command)
 
+    def test_a_baseline_is_read_once_so_a_pipe_will_do(self):
+        self.results = self.slurm / "results"
+        self.run_actions([gst()], fake="gemm=takes:20")
+        flags = ["--results", self.folder / "fleet", "--baseline", "/dev/stdin"]
+        done = self.gpuvet("fleet", *flags, "--", "run", self.config, input=self.results.read_text())
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        self.assertIn("The baseline has", done.stdout)
+
     def test_bad_flags(self):
         for flag in "--nodes=$(x)", "--nodes=/etc/passwd", "--nodes=", "--partition=", "--srun=sh", "--max-jobs=0":
             with self.subTest(flag):

@@ -168,6 +168,10 @@ class Plans(LimitTest):
 
 
 class Results(ReportTest):
+    def environment(self, fake=""):
+        # GLib abandons its table of interned strings each time that it outgrows it.
+        return {**super().environment(fake), "LSAN_OPTIONS": "detect_leaks=0"}
+
     def brief(self, *recording):
         """A run with no more lines than a report needs."""
         kept = [line for line in self.record(*recording).splitlines() if not re.search("Series|StepEnd|health", line)]
