@@ -24,7 +24,8 @@ struct walk {
 
 bool output_failed(GError **error)
 {
-	return set_problem(error, CODE_SYSTEM, "%s", g_strerror(errno));
+	set_problem(error, CODE_SYSTEM, "%s", g_strerror(errno));
+	return false;
 }
 
 static bool acts_for_root(uid_t user)
@@ -148,8 +149,10 @@ static bool walk_path(struct output_place *place, const char *path, enum last_li
 	struct walk walk = { place, rest, .new_folder_mode = new_folder_mode };
 
 	*place = (struct output_place){ .folder = -1 };
-	if (!*path)
-		return set_problem(error, CODE_SYSTEM, "%s", g_strerror(ENOENT));
+	if (!*path) {
+		errno = ENOENT;
+		return output_failed(error);
+	}
 	if (!enter(place, open(*path == '/' ? "/" : ".", FOLDER_FLAGS), error))
 		return false;
 	for (;;) {

@@ -52,8 +52,10 @@ bool whole_file_would_replace(const char *path, const char *other)
 static bool find_target(struct whole_file *file, const char *path, GError **error)
 {
 	*file = (struct whole_file){ .path = path };
-	if (g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR))
-		return set_problem(error, CODE_SYSTEM, "%s", g_strerror(EISDIR));
+	if (g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR)) {
+		set_problem(error, CODE_SYSTEM, "%s", g_strerror(EISDIR));
+		return false;
+	}
 	return output_place_find(&file->target, path, LAST_LINK_FOLLOWED, error);
 }
 

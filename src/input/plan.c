@@ -115,7 +115,7 @@ static bool read_words(const struct plan_job *job, const char *key, char ***word
 	const char *value = value_of(job, key);
 
 	if (!value || !*value)
-		*words = g_new0(char *, 1);
+		*words = g_strdupv((char *[]){ NULL });
 	else if (!g_shell_parse_argv(value, NULL, words, NULL))
 		return bad_value(job, key, "write words, and close every quote", error);
 	return has_few_words(job, key, *words, error);

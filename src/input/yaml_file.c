@@ -100,6 +100,8 @@ static void open_node(struct shape *shape, const yaml_char_t *anchor, const yaml
 
 static void close_node(struct shape *shape)
 {
+	g_assert(shape->depth > 0);
+
 	const struct extent before = shape->open[--shape->depth].before;
 	struct extent *anchored = shape->open[shape->depth].anchored;
 
