@@ -69,7 +69,6 @@ struct hook_slot hook_slot_of(void *holder, size_t holder_bytes, enum hook_shape
 #define HOOK_BYTES_ROW(type, shape) \
 	type:                       \
 	sizeof(*(type)0),
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define HOOK_HOLD_AS(index, argument, other_shape, other_bytes)                               \
 	__auto_type hook_##index = argument;                                                  \
@@ -101,5 +100,6 @@ struct hook_slot hook_slot_of(void *holder, size_t holder_bytes, enum hook_shape
 		hook_after(&hooked);                                              \
 		hook_result;                                                      \
 	})
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -23,7 +23,9 @@ struct trial *gpuvet_trial;
 static _Thread_local struct trial *trial;
 static _Thread_local struct test *test;
 
+/* The linker puts the second in the place of the first. */
 void harness_enter(struct test *t) __asm__("__real_backend_enter");
+/* NOLINTNEXTLINE(misc-use-internal-linkage) */
 void join_trial(struct test *t) __asm__("__wrap_backend_enter");
 
 void join_trial(struct test *t)

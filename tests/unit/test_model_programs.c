@@ -61,23 +61,23 @@ static void schedule(const struct simulation *simulation, const struct program *
 	uint64_t stream_ends[PROGRAM_STREAMS] = { 0 };
 	uint64_t event_times[PROGRAM_OPERATIONS] = { 0 };
 
-	for (size_t first = 0, end = 0; first < program->count; first = end) {
+	for (size_t first = 0, last = 0; first < program->count; first = last + 1) {
 		const struct operation *operation = &program->operations[first];
 		const bool waits = !loses_waits(simulation->fault, operation);
 		uint64_t *stream_end = &stream_ends[operation->stream];
 		const uint64_t start = latest_of(event_times, waits ? ordering.waits[first] : 0,
 						 MAX(*stream_end, first));
 
-		end = program_unit_end(program, first);
-		for (size_t i = first; i < end; i++) {
+		last = program_unit_last(program, first);
+		for (size_t i = first; i <= last; i++) {
 			const bool has_edges = simulation->fault != FAULT_NO_EDGES;
 
 			ends[i] = latest_of(ends, has_edges ? ordering.edges[i] : 0, start) +
 				  duration(simulation, program, i);
 			*stream_end = MAX(*stream_end, ends[i]);
 		}
-		if (ordering.recorded >> (end - 1) & 1)
-			event_times[end - 1] = *stream_end;
+		if (ordering.recorded >> last & 1)
+			event_times[last] = *stream_end;
 	}
 }
 

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <string.h>
 
-_Static_assert(PROGRAM_OPERATIONS <= 64, "a mask has a bit for each operation");
+_Static_assert(PROGRAM_OPERATIONS < 64, "a mask has a bit for each operation");
 
 struct dice {
 	uint64_t seed, throws;
@@ -48,17 +48,16 @@ struct program program_draw(uint64_t seed, unsigned features)
 	struct program program = { .count = PROGRAM_OPERATIONS };
 	struct dice dice = { .seed = seed };
 
-	for (unsigned first = 0, end = 0; first < PROGRAM_OPERATIONS; first = end) {
-		const bool is_graph = features & WITH_GRAPHS && throw_below(&dice, 5) == 0;
+	for (unsigned i = 0, first = 0, length = 0; i < PROGRAM_OPERATIONS; i++) {
+		if (i == first + length) {
+			const bool is_graph = features & WITH_GRAPHS && throw_below(&dice, 5) == 0;
 
-		end = first + (is_graph ? 2 + throw_below(&dice, MOST_IN_GRAPH - 1) : 1);
-		for (unsigned i = first; i < end && i < PROGRAM_OPERATIONS; i++) {
-			struct operation *operation = &program.operations[i];
-
-			*operation = draw_operation(&dice, features & WITH_POOL && !is_graph);
-			operation->stream = program.operations[first].stream;
-			operation->graph = is_graph ? first + 1 : 0;
+			first = i;
+			length = is_graph ? 2 + throw_below(&dice, MOST_IN_GRAPH - 1) : 1;
 		}
+		program.operations[i] = draw_operation(&dice, features & WITH_POOL && length == 1);
+		program.operations[i].stream = program.operations[first].stream;
+		program.operations[i].graph = length > 1 ? first + 1 : 0;
 	}
 	return program;
 }
@@ -82,14 +81,14 @@ void program_model(const struct program *program, struct program_memory *memory)
 		operation_model(&program->operations[i], memory);
 }
 
-size_t program_unit_end(const struct program *program, size_t first)
+size_t program_unit_last(const struct program *program, size_t first)
 {
 	const unsigned graph = program->operations[first].graph;
-	size_t end = first + 1;
+	size_t last = first;
 
-	while (graph && end < program->count && program->operations[end].graph == graph)
-		end++;
-	return end;
+	while (graph && last + 1 < program->count && program->operations[last + 1].graph == graph)
+		last++;
+	return last;
 }
 
 static uint64_t bit(size_t index)
@@ -139,14 +138,14 @@ struct ordering program_order(const struct program *program)
 	uint64_t done_by_event[PROGRAM_OPERATIONS] = { 0 };
 	uint64_t done_by_node[PROGRAM_OPERATIONS] = { 0 };
 
-	for (size_t first = 0, end = 0; first < program->count; first = end) {
-		end = program_unit_end(program, first);
+	for (size_t first = 0, last = 0; first < program->count; first = last + 1) {
+		last = program_unit_last(program, first);
 
-		const uint64_t members = bit(end) - bit(first);
+		const uint64_t members = bit(last + 1) - bit(first);
 		uint64_t *done = &done_in_stream[program->operations[first].stream];
 		uint64_t needed = 0;
 
-		for (size_t i = first; i < end; i++) {
+		for (size_t i = first; i <= last; i++) {
 			const uint64_t earlier = hazards(program, i);
 
 			ordering.edges[i] =
@@ -157,7 +156,7 @@ struct ordering program_order(const struct program *program)
 		ordering.waits[first] = fewest_waits(needed, done_by_event, done);
 		ordering.recorded |= ordering.waits[first];
 		*done |= members;
-		for (size_t i = first; i < end; i++)
+		for (size_t i = first; i <= last; i++)
 			done_by_event[i] = *done;
 	}
 	return ordering;

@@ -53,8 +53,8 @@ struct program program_draw(uint64_t seed, unsigned features);
 void operation_model(const struct operation *operation, struct program_memory *memory);
 void program_model(const struct program *program, struct program_memory *memory);
 
-/* Where the graph that starts at `first` ends; for an operation in none, `first` + 1. */
-size_t program_unit_end(const struct program *program, size_t first);
+/* The last operation of the graph that starts at `first`, or `first` itself if it is in none. */
+size_t program_unit_last(const struct program *program, size_t first);
 
 /*
  * The waits that keep a program free of races, and none that others imply. Bit j of a mask stands

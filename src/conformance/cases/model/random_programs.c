@@ -144,22 +144,23 @@ static void queue_program(struct machine *machine, const struct program *program
 	const struct ordering ordering = program_order(program);
 	struct test *t = machine->test;
 
-	for (size_t first = 0, end = 0; first < program->count; first = end) {
+	for (size_t first = 0, last = 0; first < program->count; first = last + 1) {
 		const struct operation *operation = &program->operations[first];
 		hipStream_t stream = machine->streams[operation->stream];
 
-		end = program_unit_end(program, first);
+		last = program_unit_last(program, first);
+		g_assert(last < PROGRAM_OPERATIONS);
 		wait_for(t, stream, machine->events, ordering.waits[first]);
 		if (operation->graph) {
 			hipGraphExec_t graph =
-				capture(machine, program, &ordering, first, end - first);
+				capture(machine, program, &ordering, first, last + 1 - first);
 
 			CALL(t, hipGraphLaunch(graph, stream));
 		} else {
 			queue_operation(machine, operation, stream);
 		}
-		if (ordering.recorded >> (end - 1) & 1)
-			CALL(t, hipEventRecord(machine->events[end - 1], stream));
+		if (ordering.recorded >> last & 1)
+			CALL(t, hipEventRecord(machine->events[last], stream));
 	}
 }
 
