@@ -24,8 +24,7 @@ static bool time_algorithm(struct engine *engine, uint32_t algorithm, double cal
  */
 static uint32_t time_algorithms(struct engine *engine, double *costs, GError **error)
 {
-	/* Loading an algorithm's code can take 0.1 s, and is worth it: the last may be the best. */
-	const double budget_s = 0.6;
+	const double budget_s = 0.25;
 	/* So brief a trial is noisy, and the library's own order is a good prior. */
 	const double handicap = 1.02;
 	const uint32_t offered =
