@@ -76,7 +76,7 @@ def main(folder: str) -> None:
     row("arch", None, args.gpuvet, "arch", "gfx942")
     row("occupancy", None, args.gpuvet, "occupancy", "--arch", "sm_90", "--registers", 40, "--block", 256)
     row("test, one case", context, args.gpuvet, "test", CASE, *flags)
-    row("plan, one case", context, args.gpuvet, "plan", plan, "--case", CASE, "--output", folder, *flags)
+    row("plan, one case", context, args.gpuvet, "plan", plan, "--job", "job", "--case", CASE, "--output", folder, *flags)
     for module in re.findall(r"^  (\w+) ", output_of(args.gpuvet, "help").split("Modules:")[1], re.M):
         config = write_config(folder, f"module: {module}, wait: 0, {LEAST_WORK.get(module, '')}")
         least = blas if module in NEED_BLAS else driver if module in NEED_NO_CONTEXT else context

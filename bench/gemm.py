@@ -49,6 +49,7 @@ SHAPES = [
     Shape("fp32", 1000, 1003, 7001, "NT", beta=1),
     Shape("bf16", 512, 512, 512),
     Shape("fp16", 3001, 2999, 3005, "NN"),
+    Shape("fp16", 7001, 6999, 7005, "NN"),
     Shape("fp64", 333, 7777, 1111, "TT", beta=1),
     Shape("bf16", 12344, 136, 9000, "NN"),
     Shape("fp32", 3000, 3000, 3000, "NN", beta=1, copy_matrix=True),
