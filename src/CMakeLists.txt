@@ -29,6 +29,7 @@ target_link_libraries(platform-cpu PRIVATE gpuvet-cpu)
 
 add_executable(gpuvet
   base/group_tie.c
+  base/input_file.c
   base/installed.c
   base/output.c
   base/scratch.c
@@ -92,7 +93,6 @@ add_executable(gpuvet
   input/disabled_yaml.c
   input/filter.c
   input/ini.c
-  input/input_file.c
   input/logic.c
   input/options.c
   input/pattern.c

@@ -1,9 +1,9 @@
 /* gpuvet catalog: publishes what the cases declare, as a page or as JSON. */
+#include "base/input_file.h"
 #include "base/output.h"
 #include "cli/catalog_data.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
-#include "input/input_file.h"
 #include "report/console.h"
 
 #include <string.h>

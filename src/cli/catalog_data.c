@@ -1,9 +1,9 @@
 #include "cli/catalog_data.h"
 
 #include "arch/arch.h"
+#include "base/input_file.h"
 #include "base/installed.h"
 #include "cli/plan_cases.h"
-#include "input/input_file.h"
 #include "input/tagged_config.h"
 #include "modules/modules.h"
 #include "results/ocp.h"

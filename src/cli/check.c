@@ -1,11 +1,11 @@
 /* gpuvet check: a verdict on this node's GPUs, with no config to write. */
+#include "base/input_file.h"
 #include "base/text.h"
 #include "cli/check_levels.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
 #include "cli/session.h"
 #include "input/config.h"
-#include "input/input_file.h"
 #include "kernels/random.h"
 #include "modules/modules.h"
 #include "report/baseline.h"

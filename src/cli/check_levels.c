@@ -1,7 +1,7 @@
 #include "cli/check_levels.h"
 
+#include "base/input_file.h"
 #include "base/installed.h"
-#include "input/input_file.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/flags.h"
 
+#include "base/input_file.h"
 #include "base/text.h"
-#include "input/input_file.h"
 #include "platform/library.h"
 #include "platform/loader.h"
 #include "report/console.h"

@@ -1,11 +1,11 @@
 #include "cli/fleet_request.h"
 
+#include "base/input_file.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
 #include "cli/session.h"
 #include "fleet/protocol.h"
-#include "input/input_file.h"
 #include "report/console.h"
 
 #include <fcntl.h>

@@ -1,12 +1,12 @@
 #include "cli/plan_run.h"
 
+#include "base/input_file.h"
 #include "base/output.h"
 #include "base/scratch.h"
 #include "base/text.h"
 #include "cli/plan_cases.h"
 #include "cli/session.h"
 #include "cli/transcript.h"
-#include "input/input_file.h"
 #include "report/console.h"
 #include "report/job_summary.h"
 #include "results/history.h"

@@ -1,10 +1,10 @@
 /* rvs: the same program, with the flags and the output of AMD's ROCm Validation Suite. */
+#include "base/input_file.h"
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/rvs_actions.h"
 #include "cli/rvs_configs.h"
 #include "cli/session.h"
-#include "input/input_file.h"
 #include "modules/modules.h"
 #include "report/console.h"
 #include "report/rvs/tables.h"

@@ -1,9 +1,9 @@
 /* gpuvet test: runs the conformance cases, or lists them. */
 #include "arch/arch.h"
+#include "base/input_file.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/test_run.h"
-#include "input/input_file.h"
 #include "report/console.h"
 
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "fleet/agent.h"
 
 #include "base/clock.h"
+#include "base/input_file.h"
 #include "base/scratch.h"
 #include "external/program.h"
 #include "fleet/protocol.h"
-#include "input/input_file.h"
 #include "results/events.h"
 #include "runner/interrupt.h"
 

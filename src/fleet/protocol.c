@@ -1,6 +1,6 @@
 #include "fleet/protocol.h"
 
-#include "input/input_file.h"
+#include "base/input_file.h"
 
 #include <inttypes.h>
 #include <string.h>

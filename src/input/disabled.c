@@ -1,6 +1,6 @@
+#include "base/input_file.h"
 #include "base/text.h"
 #include "input/disabled_forms.h"
-#include "input/input_file.h"
 #include "input/pattern.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The JSON forms of a disabled list. Plain JSON passes through the preprocessor unchanged. */
+#include "base/input_file.h"
 #include "base/text.h"
 #include "input/disabled_forms.h"
-#include "input/input_file.h"
 #include "input/preprocess.h"
 
 #include <jansson.h>

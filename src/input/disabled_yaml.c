@@ -1,8 +1,8 @@
 /* The YAML form of a disabled list: groups of tests, each with the targets that it must avoid. */
 #include "arch/arch.h"
+#include "base/input_file.h"
 #include "base/text.h"
 #include "input/disabled_forms.h"
-#include "input/input_file.h"
 #include "input/yaml_file.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "input/ini.h"
 
+#include "base/input_file.h"
 #include "base/text.h"
-#include "input/input_file.h"
 
 #include <stdarg.h>
 #include <string.h>

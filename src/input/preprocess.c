@@ -1,6 +1,6 @@
 #include "input/preprocess.h"
 
-#include "input/input_file.h"
+#include "base/input_file.h"
 #include "input/logic.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "input/tagged_config.h"
 
+#include "base/input_file.h"
 #include "base/installed.h"
 #include "base/text.h"
-#include "input/input_file.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "report/report.h"
 
+#include "base/input_file.h"
 #include "base/whole_file.h"
-#include "input/input_file.h"
 #include "report/console.h"
 #include "report/formats.h"
 #include "report/suspects.h"

@@ -1,7 +1,7 @@
 #include "results/reader.h"
 
+#include "base/input_file.h"
 #include "base/text.h"
-#include "input/input_file.h"
 #include "results/recorder.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* Reads a file that a user names, within one limit on size. */
-#ifndef GPUVET_INPUT_INPUT_FILE_H
-#define GPUVET_INPUT_INPUT_FILE_H
+#ifndef GPUVET_BASE_INPUT_FILE_H
+#define GPUVET_BASE_INPUT_FILE_H
 
 #include "base/codes.h"
 

@@ -1,4 +1,4 @@
-#include "input/input_file.h"
+#include "base/input_file.h"
 
 #include <errno.h>
 #include <stdarg.h>
