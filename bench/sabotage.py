@@ -224,13 +224,21 @@ def survey(runner: Runner, case: Case) -> None:
     case.honest = runner.run_honestly(case)
 
 
+def tell(runner: Runner, lie: Lie, case: Case) -> Outcome:
+    """Directly after an honest run in the same process, so that nothing else explains a failure."""
+    honest = case.honest if case.needs_new_process else runner.run_honestly(case)
+    return runner.run(case, lie, honest) if honest.verdict == "pass" else Outcome("not run")
+
+
 def try_lie(runner: Runner, lie: Lie, is_alone: bool) -> None:
     """Other processes change the free memory, so a case that reads it waits until it is alone."""
     while lie.untried and not lie.is_noticed and (is_alone or not lie.untried[0].reads_free_memory):
         case = lie.untried[0]
-        # Directly before the lie and in the same process, so that nothing else explains a failure.
-        honest = case.honest if case.needs_new_process else runner.run_honestly(case)
-        if honest.verdict == "pass" and (outcome := runner.run(case, lie, honest)).was_told:
+        outcome = tell(runner, lie, case)
+        # The time limit is short, and a process that earlier lies have burdened can be slow.
+        if outcome.verdict == "hang":
+            outcome = tell(runner, lie, case)
+        if outcome.was_told:
             lie.told.append((case, outcome))
         lie.untried.pop(0)
 
