@@ -169,6 +169,7 @@ static int run_and_keep(const struct session *session, const struct run_options 
 	events.sinks[2] = session->watcher;
 	events.sinks[3] = transcript_next_run(transcript);
 	interrupt_watch();
+	interrupt_stalled_streams();
 	probe_and_run(session, options, command_line, &events);
 	refuse_idle_injection(&events, options);
 	/* Before the verdict, so that the screen and the reports agree with the exit status. */

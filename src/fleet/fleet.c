@@ -343,6 +343,7 @@ void fleet_run(const struct fleet_options *options, char **node_names, const cha
 
 	allow_many_descriptors();
 	interrupt_watch();
+	interrupt_stalled_streams();
 	for (char **name = node_names; *name; name++)
 		g_ptr_array_add(nodes, node_new(*name, folder));
 	fleet_progress_init(&fleet.progress);

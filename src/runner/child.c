@@ -39,6 +39,7 @@ static void become_child(pid_t parent, int socket)
 	/* In a group of its own, Ctrl-C reaches only the parent, which then reports. */
 	setpgid(0, 0);
 	signal(SIGTTOU, SIG_IGN);
+	signal(SIGALRM, SIG_DFL);
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
 		_exit(1);
 	sigemptyset(&none);

@@ -4,6 +4,12 @@
 
 void interrupt_watch(void);
 
+/*
+ * After that, for a process that prints as it works: once a signal has come, a standard stream
+ * whose reader has stalled is given up, since a write to it would never return.
+ */
+void interrupt_stalled_streams(void);
+
 /* Readable when a signal has come. -1 if signals are not watched. */
 int interrupt_descriptor(void);
 

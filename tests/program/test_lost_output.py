@@ -1,5 +1,6 @@
 """A full disk, a closed pipe and an unwritable path, for every command and every file that it writes."""
 
+import fcntl
 import os
 import re
 import resource
@@ -148,6 +149,16 @@ class Streams(LostOutputTest):
                 for flags, stream in (([], full), ([], self.closed_pipe()), (["--help"], full)):
                     with self.subTest(name=name, flags=flags, stream=stream):
                         self.assert_reported(self.attempt(name, *flags, stdout=stream), "standard output")
+
+    def test_a_reader_that_stalls_cannot_keep_a_signal_from_ending_the_run(self):
+        reader, writer = os.pipe()
+        self.addCleanup(os.close, reader)
+        self.addCleanup(os.close, writer)
+        os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+        process = self.start([gst(count=0)], stdout=writer, stderr=writer)
+        self.wait_for_results("testRunStart")
+        process.terminate()
+        self.assertEqual(self.finish(process).status, 143)
 
     def test_a_lost_standard_error_is_no_fault_of_the_gpu(self):
         """The fake's library prints there, as a vendor's may."""
