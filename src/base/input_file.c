@@ -1,7 +1,8 @@
 #include "base/input_file.h"
 
+#include "base/text.h"
+
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -112,11 +113,8 @@ char *input_read_text(const char *path, GError **error)
 
 bool input_problem(const char *path, size_t line, GError **error, const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(message, format);
 
-	va_start(args, format);
-	g_autofree char *message = g_strdup_vprintf(format, args);
-	va_end(args);
 	return set_problem(error, CODE_BAD_INPUT, "%s:%zu: %s", path, line, message);
 }
 

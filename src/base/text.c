@@ -94,7 +94,7 @@ char *text_command(const char *const *arguments)
 			**arguments && (*arguments)[strspn(*arguments, plain)] == '\0';
 		g_autofree char *word = is_plain ? g_strdup(*arguments) : g_shell_quote(*arguments);
 
-		g_string_append_printf(command, "%s%s", command->len ? " " : "", word);
+		text_append_item(command, " ", word);
 	}
 	return g_string_free(command, FALSE);
 }
@@ -136,6 +136,26 @@ bool text_to_bool(const char *text, bool *flag)
 	return *flag || g_strv_contains(no, word);
 }
 
+void text_append_item(GString *list, const char *separator, const char *item)
+{
+	g_string_append_printf(list, "%s%s", list->len ? separator : "", item);
+}
+
+bool texts_have(GPtrArray *texts, const char *text)
+{
+	return g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL);
+}
+
+char *texts_join(const GPtrArray *texts, const char *separator)
+{
+	GString *joined = g_string_new(NULL);
+
+	for (guint i = 0; i < texts->len; i++)
+		g_string_append_printf(joined, "%s%s", i ? separator : "",
+				       (const char *)texts->pdata[i]);
+	return g_string_free(joined, FALSE);
+}
+
 int text_order(const void *first, const void *second)
 {
 	return strcmp(first, second);
@@ -144,4 +164,9 @@ int text_order(const void *first, const void *second)
 int text_order_in_array(const void *first, const void *second)
 {
 	return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+int text_natural_order_in_array(const void *first, const void *second)
+{
+	return strverscmp(*(const char *const *)first, *(const char *const *)second);
 }

@@ -1,20 +1,17 @@
 /* gpuvet arch: what the architecture table says, with no device. */
+#include "base/text.h"
 #include "cli/arch_name.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
 #include "report/console.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 
 G_GNUC_PRINTF(2, 3)
 static void print_fact(const char *label, const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(value, format);
 
-	va_start(args, format);
-	g_autofree char *value = g_strdup_vprintf(format, args);
-	va_end(args);
 	console_line(stdout, "%s: %s", label, value);
 }
 

@@ -11,8 +11,7 @@ GString *arch_members(const char *group)
 		const struct arch *arch = arch_at(i);
 
 		if (arch_in_family(arch, group) || g_strcmp0(arch->generic_target, group) == 0)
-			g_string_append_printf(members, "%s%s", members->len ? " " : "",
-					       arch->name);
+			text_append_item(members, " ", arch->name);
 	}
 	return members;
 }

@@ -106,7 +106,5 @@ int command_catalog(char **arguments)
 	g_free(own.json);
 	g_free(own.plan);
 	g_strfreev(own.disabled);
-	if (error)
-		console_problem(problem_code(error), error->message);
-	return error ? EXIT_ERROR : EXIT_PASS;
+	return error ? console_error(error) : EXIT_PASS;
 }

@@ -1,4 +1,5 @@
 /* gpuvet check: a verdict on this node's GPUs, with no config to write. */
+#include "base/clock.h"
 #include "base/input_file.h"
 #include "base/text.h"
 #include "cli/check_levels.h"
@@ -177,9 +178,7 @@ static bool read_request(struct check *check, char *const *operands, GError **er
 	check->first_seed = check->options.seed;
 	if (flags->since)
 		check->since = g_strdup_printf(
-			"@%.0f", floor(fmax((double)g_get_real_time() / G_USEC_PER_SEC -
-						    check->options.look_back_s,
-					    0)));
+			"@%.0f", floor(fmax(clock_unix_s() - check->options.look_back_s, 0)));
 	return true;
 }
 
@@ -230,10 +229,8 @@ static int run_check(struct check *check, char **arguments)
 							   check->rotation.duration_s, &error)
 					: NULL;
 
-	if (error || !load_baseline(check, &error)) {
-		console_problem(problem_code(error), error->message);
-		return EXIT_ERROR;
-	}
+	if (error || !load_baseline(check, &error))
+		return console_error(error);
 	if (text && check->own->prints) {
 		fputs(text, stdout);
 		return EXIT_PASS;

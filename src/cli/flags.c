@@ -1,5 +1,6 @@
 #include "cli/flags.h"
 
+#include "base/clock.h"
 #include "base/input_file.h"
 #include "base/text.h"
 #include "platform/library.h"
@@ -8,7 +9,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 
 #define DEFAULT_HANG_TIMEOUT "30s"
@@ -16,11 +16,8 @@
 
 int usage_error(const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(message, format);
 
-	va_start(args, format);
-	g_autofree char *message = g_strdup_vprintf(format, args);
-	va_end(args);
 	console_problem(CODE_USAGE, message);
 	return EXIT_ERROR;
 }
@@ -87,8 +84,7 @@ void flags_add_for_running(GOptionContext *parser, struct flags *flags)
 		TEXT_FLAG("duration", flags->duration,
 			  "Length of every round, such as 90s, 10m or 4h", "TIME"),
 		TEXT_FLAG("seed", flags->seed, "Seed of all test data (default: random)", "N"),
-		{ "strict", 0, 0, G_OPTION_ARG_NONE, &flags->strict,
-		  "Exit 2 if anything is skipped", NULL },
+		SWITCH_FLAG("strict", flags->strict, "Exit 2 if anything is skipped"),
 		TEXT_FLAG("results", flags->results, "Write the results, as OCP JSON lines",
 			  "FILE"),
 		TEXT_FLAG("since", flags->since,
@@ -159,7 +155,7 @@ static bool parse_since(const char *text, double *look_back_s, GError **error)
 {
 	if (flag_time("since", text, look_back_s, NULL))
 		return true;
-	*look_back_s = (double)g_get_real_time() / G_USEC_PER_SEC - parse_moment(text);
+	*look_back_s = clock_unix_s() - parse_moment(text);
 	return *look_back_s > 0 || bad_flag("since", text,
 					    "an age such as 2h, or a past time such as @1767225600 "
 					    "or 2026-01-01T09:30:00",

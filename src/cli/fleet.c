@@ -163,7 +163,7 @@ static int run_and_report(const struct fleet_flags *own, struct fleet_options *o
 		error = folder.error;
 	}
 	if (error)
-		console_problem(problem_code(error), error->message);
+		console_error(error);
 	if (!path)
 		return EXIT_ERROR;
 

@@ -142,7 +142,7 @@ static int judge_session(const struct session *session)
 
 	console_warnings(session->warnings);
 	if (session->refusal)
-		console_problem(problem_code(session->refusal), session->refusal->message);
+		console_error(session->refusal);
 	for (guint i = 0; i < errors; i++)
 		console_problem(CODE_BAD_INPUT, g_ptr_array_index(session->errors, i));
 	end_rehearsal(session->refusal || errors ? EXIT_ERROR : EXIT_PASS);

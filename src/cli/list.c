@@ -87,6 +87,6 @@ int command_list(char **arguments)
 	children_reap();
 	if (is_listed)
 		return EXIT_PASS;
-	console_problem(problem_code(error), error->message);
+	console_error(error);
 	return code_facts(problem_code(error))->verdict == VERDICT_FAIL ? EXIT_FAIL : EXIT_ERROR;
 }

@@ -101,8 +101,7 @@ static void print_occupancy(const struct occupancy_limits *limits, const struct 
 
 	for (enum occupancy_resource i = 0; i < RESOURCE_COUNT; i++)
 		if (occupancy.blocks_allowed_by[i] == occupancy.blocks)
-			g_string_append_printf(binding, "%s%s", binding->len ? " and " : "",
-					       occupancy_resource_name(i));
+			text_append_item(binding, " and ", occupancy_resource_name(i));
 	console_line(stdout, "%u block%s per %s, limited by %s", occupancy.blocks,
 		     plural_s(occupancy.blocks), unit_name(limits, &launch->kernel), binding->str);
 	for (enum occupancy_resource i = 0; i < RESOURCE_COUNT; i++)

@@ -154,10 +154,8 @@ int command_plan(char **arguments)
 		.arguments = arguments,
 	};
 
-	if (!plan || (own.job && !find_job(own.job, &request, &error))) {
-		console_problem(problem_code(error), error->message);
-		return EXIT_ERROR;
-	}
+	if (!plan || (own.job && !find_job(own.job, &request, &error)))
+		return console_error(error);
 	if (own.matrix) {
 		print_matrix(plan);
 		return EXIT_PASS;

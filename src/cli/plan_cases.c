@@ -335,11 +335,6 @@ static bool offer_all(const struct chooser *chooser, GError **error)
 	return true;
 }
 
-static void free_array(void *array)
-{
-	g_ptr_array_unref(array);
-}
-
 bool job_cases_select(struct job_cases *selection, const struct run_options *options,
 		      GError **error)
 {
@@ -349,7 +344,7 @@ bool job_cases_select(struct job_cases *selection, const struct run_options *opt
 	selection->warnings = g_ptr_array_new_with_free_func(g_free);
 	selection->lists = g_ptr_array_new_with_free_func(disabled_list_free);
 	selection->configs = g_ptr_array_new_with_free_func(tagged_config_free);
-	selection->listings = g_ptr_array_new_with_free_func(free_array);
+	selection->listings = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
 	if (!load_sources(selection, options, error))
 		return false;
 

@@ -117,7 +117,7 @@ static void show_selection(const struct job_run *run)
 
 	console_warnings(run->selection.warnings);
 	if (run->refusal) {
-		console_problem(problem_code(run->refusal), run->refusal->message);
+		console_error(run->refusal);
 		return;
 	}
 	console_line(stdout, "job %s on %s: %u case%s", run->job->name,
@@ -350,10 +350,8 @@ static int run_job(struct job_run *run, bool is_only_job, struct transcript *tra
 	/* Of several jobs, the later ones may never have begun. */
 	if (request->resumes && g_file_test(results, G_FILE_TEST_EXISTS)) {
 		history = take_history(run, results, identity, &error);
-		if (!history) {
-			console_problem(problem_code(error), error->message);
-			return EXIT_ERROR;
-		}
+		if (!history)
+			return console_error(error);
 		run->options.history = history;
 		run->options.seed = history->seed;
 	}
@@ -519,7 +517,7 @@ int plan_run(const struct plan_request *request)
 			    request->plan->path);
 	}
 	if (error)
-		console_problem(problem_code(error), error->message);
+		console_error(error);
 
 	const char *shortfall =
 		transcript.run_count < runs->len ? "a job of the plan never began" : NULL;
@@ -528,6 +526,6 @@ int plan_run(const struct plan_request *request)
 	g_clear_error(&error);
 	if (job_summaries_write(summaries, request->output_folder, &error))
 		return status;
-	console_problem(problem_code(error), error->message);
+	console_error(error);
 	return heavier_status(status, EXIT_ERROR);
 }

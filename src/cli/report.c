@@ -30,10 +30,8 @@ int command_report(char **arguments)
 
 	g_autoptr(Baseline) baseline = baseline_path ? baseline_load(baseline_path, &error) : NULL;
 
-	if (error) {
-		console_problem(problem_code(error), error->message);
-		return EXIT_ERROR;
-	}
+	if (error)
+		return console_error(error);
 	return report_make(&(struct report_request){
 		.paths = (const char *const *)operands,
 		.baseline = baseline,

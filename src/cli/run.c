@@ -13,7 +13,7 @@ static void append_ids(GString *text, const char *label, const struct id_list *l
 {
 	for (size_t i = 0; i < list->count; i++) {
 		if (i == 0)
-			g_string_append_printf(text, "%s%s", text->len ? " and " : "", label);
+			text_append_item(text, " and ", label);
 		g_string_append_printf(text, " %" PRIu64, list->ids[i]);
 	}
 }
@@ -61,8 +61,8 @@ int command_run(char **arguments)
 	g_auto(Flags) flags = { 0 };
 	gboolean is_dry = FALSE;
 	const GOptionEntry entries[] = {
-		{ "dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry,
-		  "Check the file and show what would run, with no device", NULL },
+		SWITCH_FLAG("dry-run", is_dry,
+			    "Check the file and show what would run, with no device"),
 		{ 0 },
 	};
 	g_autoptr(GOptionContext) parser =

@@ -70,10 +70,8 @@ int command_selftest(char **arguments)
 	g_autofree char *replay =
 		flags_replay(&flags, &options, (const char *[]){ "selftest", NULL });
 
-	if (!text) {
-		console_problem(problem_code(error), error->message);
-		return EXIT_ERROR;
-	}
+	if (!text)
+		return console_error(error);
 	options.replay = replay;
 	options.drops_dead_devices = true;
 	return run_selftest(text, &flags, &options, arguments);

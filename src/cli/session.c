@@ -136,7 +136,7 @@ static int close_results(struct results_file *results, bool was_asked_for, int s
 		return status;
 	}
 	if (!is_whole) {
-		console_problem(problem_code(error), error->message);
+		console_error(error);
 		return status == EXIT_PASS ? EXIT_ERROR : status;
 	}
 	if (!was_asked_for)
@@ -158,8 +158,7 @@ static int run_and_keep(const struct session *session, const struct run_options 
 	    results_file_open(&results, results_path, &error)) {
 		events.sinks[0] = &results.writer.sink;
 	} else if (results_path) {
-		console_problem(problem_code(error), error->message);
-		return EXIT_ERROR;
+		return console_error(error);
 	} else if (error) {
 		/* A read-only home is no reason not to test the node. */
 		console_warning(error->message);
@@ -211,6 +210,5 @@ int session_run(const struct session *session, const struct run_options *options
 	if (transcript_open(&own, options->reports, &error))
 		return transcript_close(
 			&own, run_and_keep(session, options, arguments, results_path, &own), NULL);
-	console_problem(problem_code(error), error->message);
-	return EXIT_ERROR;
+	return console_error(error);
 }

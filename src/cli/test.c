@@ -73,7 +73,7 @@ static bool parse_shard(const char *text, struct test_request *request, GError *
 
 static void add_list_path(GPtrArray *paths, const char *path)
 {
-	if (!g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL))
+	if (!texts_have(paths, path))
 		g_ptr_array_add(paths, (void *)path);
 }
 
@@ -235,9 +235,7 @@ static int print_listing(const struct test_flags *own, const struct test_request
 	else if (ok)
 		ok = print_names(&choice, &device, &error);
 	test_choice_clear(&choice);
-	if (!ok)
-		console_problem(problem_code(error), error->message);
-	return ok ? EXIT_PASS : EXIT_ERROR;
+	return ok ? EXIT_PASS : console_error(error);
 }
 
 int command_test(char **arguments)

@@ -45,7 +45,7 @@ int transcript_close(struct transcript *transcript, int status, const char *shor
 	/* The reports are still written, so that no older ones stay, and show a run cut short. */
 	if (transcript->writer.write_errno) {
 		cannot_keep(transcript->writer.write_errno, &loss);
-		console_problem(problem_code(loss), loss->message);
+		console_error(loss);
 	}
 
 	const struct untested_node node = { results_node_name(), shortfall };

@@ -1,9 +1,9 @@
 #include "fleet/progress.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "report/console.h"
 
-#include <stdarg.h>
 #include <unistd.h>
 
 #define LIVE_INTERVAL_S 0.25
@@ -65,11 +65,8 @@ void fleet_progress_show(struct fleet_progress *progress, const GPtrArray *nodes
 
 void fleet_progress_say(struct fleet_progress *progress, const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(line, format);
 
-	va_start(args, format);
-	g_autofree char *line = g_strdup_vprintf(format, args);
-	va_end(args);
 	live_view_erase(&progress->live);
 	console_line(stdout, "%s", line);
 	fflush(stdout);

@@ -207,11 +207,6 @@ static GStrv expand(const char *list, GError **error)
 	return ask((const char *[]){ "scontrol", "show", "hostnames", list, NULL }, error);
 }
 
-static int by_version(const void *first, const void *second)
-{
-	return strverscmp(*(char *const *)first, *(char *const *)second);
-}
-
 static GStrv nodes_of_partition(const struct slurm_options *options, GHashTable *survey)
 {
 	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
@@ -240,7 +235,7 @@ GStrv slurm_chosen_nodes(const struct slurm_options *options, GHashTable *survey
 			    "Slurm shows no such nodes; give --nodes or --partition as in `sinfo`");
 		return NULL;
 	}
-	qsort((void *)names, g_strv_length(names), sizeof(*names), by_version);
+	qsort((void *)names, g_strv_length(names), sizeof(*names), text_natural_order_in_array);
 	for (char **name = names; *name; name++) {
 		if (g_strcmp0(name[0], name[1]) != 0)
 			g_strv_builder_add(distinct, *name);

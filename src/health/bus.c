@@ -211,8 +211,7 @@ static char *find_missing(const struct vendor *vendor, const GArray *devices, bo
 	if (missing->len == 0)
 		return NULL;
 	g_ptr_array_sort(missing, text_order_in_array);
-	g_ptr_array_add(missing, NULL);
-	return g_strjoinv(", ", (char **)missing->pdata);
+	return texts_join(missing, ", ");
 }
 
 static const struct vendor *vendor_of(const char *platform)

@@ -1,6 +1,6 @@
 #include "health/findings.h"
 
-#include <stdarg.h>
+#include "base/text.h"
 
 enum {
 	MAX_TEXTS = 16
@@ -29,25 +29,10 @@ void findings_clear(struct findings *findings)
 void findings_add(struct findings *findings, enum code code, const char *format, ...)
 {
 	GPtrArray *texts = code == CODE_PASS ? findings->warnings : findings->problems;
-	va_list args;
-
-	va_start(args, format);
-	g_autofree char *text = g_strdup_vprintf(format, args);
-	va_end(args);
+	FORMATTED_TEXT(text, format);
 
 	if (code_facts(code)->verdict > code_facts(findings->code)->verdict)
 		findings->code = code;
-	if (texts->len < MAX_TEXTS &&
-	    !g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+	if (texts->len < MAX_TEXTS && !texts_have(texts, text))
 		g_ptr_array_add(texts, g_steal_pointer(&text));
-}
-
-char *findings_summary(const struct findings *findings)
-{
-	GString *summary = g_string_new(NULL);
-
-	for (guint i = 0; i < findings->problems->len; i++)
-		g_string_append_printf(summary, "%s%s", i ? "; " : "",
-				       (const char *)g_ptr_array_index(findings->problems, i));
-	return g_string_free(summary, FALSE);
 }

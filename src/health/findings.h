@@ -21,7 +21,4 @@ void findings_clear(struct findings *findings);
 void findings_add(struct findings *findings, enum code code, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
 
-/* The problems as one text. The caller frees it. */
-char *findings_summary(const struct findings *findings);
-
 #endif

@@ -138,8 +138,7 @@ static bool read_meaning(const char *text, const struct device_info *device,
 
 static char *dated(const struct kernel_message *message)
 {
-	const double unix_s =
-		(double)g_get_real_time() / G_USEC_PER_SEC - (clock_now_s() - message->time_s);
+	const double unix_s = clock_unix_s() - (clock_now_s() - message->time_s);
 	g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc((gint64)unix_s);
 	g_autofree char *date = time ? g_date_time_format_iso8601(time) : g_strdup("some time");
 	g_autofree char *text = g_utf8_make_valid(message->text, -1);

@@ -1,5 +1,6 @@
 #include "health/rules.h"
 
+#include "base/text.h"
 #include "platform/pcie.h"
 
 struct rule {
@@ -195,8 +196,7 @@ bool judge_silence(const struct counters *before, const struct counters *after,
 				      rules[counter].fails_on_rise != CODE_PASS;
 
 		if (can_fail && !isnan(before->values[counter]) && isnan(after->values[counter]))
-			g_string_append_printf(names, "%s%s", names->len ? ", " : "",
-					       counter_name(counter));
+			text_append_item(names, ", ", counter_name(counter));
 	}
 	/* Of a lost GPU that goes without saying. */
 	if (names->len && findings && !(after->values[COUNTER_GPU_LOST] > 0))

@@ -1,5 +1,7 @@
 #include "health/slowdown.h"
 
+#include "base/text.h"
+
 enum {
 	FAILING_STREAK = 4,
 	/* A slowdown that comes and goes fails with this many readings, if they are a tenth. */
@@ -42,8 +44,7 @@ static void report(const struct slowdown *slowdown, enum code code, struct findi
 
 	for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
 		if (slowdown->reasons & faults[i].reason)
-			g_string_append_printf(names, "%s%s", names->len ? " and " : "",
-					       faults[i].name);
+			text_append_item(names, " and ", faults[i].name);
 	}
 	findings_add(findings, code,
 		     "%s slowdown in %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " readings",

@@ -109,7 +109,7 @@ static const struct module *read_module(const struct option_source *source,
 	g_autoptr(GString) known = g_string_new(NULL);
 
 	for (; *modules; modules++)
-		g_string_append_printf(known, "%s%s", known->len ? ", " : "", (*modules)->name);
+		text_append_item(known, ", ", (*modules)->name);
 	option_problem(source, "module", error, "gpuvet has no module %s; use one of: %s", quoted,
 		       known->str);
 	return NULL;

@@ -26,11 +26,6 @@ static void free_entry(void *item)
 	g_free(entry);
 }
 
-static void free_array(void *array)
-{
-	g_ptr_array_unref(array);
-}
-
 void disabled_list_free(void *list)
 {
 	struct disabled_list *own = list;
@@ -160,7 +155,8 @@ struct disabled_list *disabled_list_load(const char *path, GPtrArray *warnings, 
 		.entries = g_ptr_array_new_with_free_func(free_entry),
 		.is_yaml = is_yaml(path, text),
 		.architectures = g_ptr_array_new(),
-		.by_text = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_array),
+		.by_text = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+						 (GDestroyNotify)g_ptr_array_unref),
 		.patterns = g_ptr_array_new(),
 	};
 	if (list->is_yaml ? disabled_read_yaml(list, text, warnings, error)
@@ -240,18 +236,13 @@ bool disabled_lists_match(const GPtrArray *lists, const char *name, const char *
 	return true;
 }
 
-static bool holds(GPtrArray *strings, const char *text)
-{
-	return g_ptr_array_find_with_equal_func(strings, text, g_str_equal, NULL);
-}
-
 bool disabled_entry_applies(const struct disabled_entry *entry, const char *platform,
 			    const char *architecture)
 {
-	if (holds(entry->targets, architecture))
+	if (texts_have(entry->targets, architecture))
 		return true;
 	if (entry->list->is_yaml)
-		return holds(entry->targets, platform);
-	return !holds(entry->list->architectures, architecture) &&
-	       holds(entry->targets, OTHER_ARCHITECTURES);
+		return texts_have(entry->targets, platform);
+	return !texts_have(entry->list->architectures, architecture) &&
+	       texts_have(entry->targets, OTHER_ARCHITECTURES);
 }

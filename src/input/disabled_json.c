@@ -162,8 +162,7 @@ static bool collect_architectures(const struct reader *reader, GError **error)
 		const bool could_be_one =
 			g_str_has_prefix(name->data, "gfx") || g_str_has_prefix(name->data, "sm_");
 
-		if (!could_be_one || g_ptr_array_find_with_equal_func(
-					     list->architectures, name->data, g_str_equal, NULL))
+		if (!could_be_one || texts_have(list->architectures, name->data))
 			continue;
 		if (list->architectures->len == MAX_ARCHITECTURES ||
 		    (list->architectures->len + 1) * bytes > MAX_BYTES_READ)

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "input/logic.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 #define BLANKS " \t"
@@ -63,11 +62,8 @@ G_GNUC_PRINTF(4, 5)
 static bool problem_at(const struct parser *parser, const char *place, GError **error,
 		       const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(message, format);
 
-	va_start(args, format);
-	g_autofree char *message = g_strdup_vprintf(format, args);
-	va_end(args);
 	return set_problem(error, CODE_BAD_INPUT, "column %ld: %s", column_of(parser, place),
 			   message);
 }

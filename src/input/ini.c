@@ -3,7 +3,6 @@
 #include "base/input_file.h"
 #include "base/text.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 enum {
@@ -23,11 +22,8 @@ struct parser {
 
 bool ini_problem(const char *path, struct ini_place place, GError **error, const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(message, format);
 
-	va_start(args, format);
-	g_autofree char *message = g_strdup_vprintf(format, args);
-	va_end(args);
 	return set_problem(error, CODE_BAD_INPUT, "%s:%zu:%zu: %s", path, place.line, place.column,
 			   message);
 }

@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 
 enum {
@@ -333,21 +332,15 @@ static const yaml_node_t *place_of(const struct option_source *source, const cha
 bool option_problem(const struct option_source *source, const char *key, GError **error,
 		    const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(text, format);
 
-	va_start(args, format);
-	g_autofree char *text = g_strdup_vprintf(format, args);
-	va_end(args);
 	return yaml_problem(source->file, place_of(source, key), error, "%s", text);
 }
 
 void option_warn(const struct option_source *source, const char *key, const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(text, format);
 
-	va_start(args, format);
-	g_autofree char *text = g_strdup_vprintf(format, args);
-	va_end(args);
 	g_ptr_array_add(source->warnings,
 			yaml_message(source->file, place_of(source, key), "%s", text));
 }
@@ -355,10 +348,7 @@ void option_warn(const struct option_source *source, const char *key, const char
 void option_entry_warn(const struct option_source *source, const struct option_entry *entry,
 		       const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(text, format);
 
-	va_start(args, format);
-	g_autofree char *text = g_strdup_vprintf(format, args);
-	va_end(args);
 	g_ptr_array_add(source->warnings, yaml_message(source->file, entry->place, "%s", text));
 }

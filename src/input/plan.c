@@ -77,8 +77,7 @@ static void warn_at(const struct plan_job *job, struct ini_place place, GPtrArra
 						   place.column, message);
 
 	g_free(message);
-	if (warnings->len < MAX_WARNINGS &&
-	    !g_ptr_array_find_with_equal_func(warnings, warning, g_str_equal, NULL))
+	if (warnings->len < MAX_WARNINGS && !texts_have(warnings, warning))
 		g_ptr_array_add(warnings, g_steal_pointer(&warning));
 }
 

@@ -3,7 +3,6 @@
 #include "base/input_file.h"
 #include "base/text.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -401,34 +400,20 @@ GArray *yaml_entries(const struct yaml_file *file, const yaml_node_t *map, GErro
 	return g_steal_pointer(&entries);
 }
 
-G_GNUC_PRINTF(3, 0)
-static char *locate(const struct yaml_file *file, const yaml_node_t *node, const char *format,
-		    va_list args)
+char *yaml_message(const struct yaml_file *file, const yaml_node_t *node, const char *format, ...)
 {
-	g_autofree char *text = g_strdup_vprintf(format, args);
+	FORMATTED_TEXT(text, format);
 	const struct place place =
 		place_of(file, node ? node->start_mark.line : file->prelude_lines);
 
 	return g_strdup_printf("%s:%zu: %s", place.path, place.line, text);
 }
 
-char *yaml_message(const struct yaml_file *file, const yaml_node_t *node, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	char *message = locate(file, node, format, args);
-	va_end(args);
-	return message;
-}
-
 bool yaml_problem(const struct yaml_file *file, const yaml_node_t *node, GError **error,
 		  const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(text, format);
+	g_autofree char *message = yaml_message(file, node, "%s", text);
 
-	va_start(args, format);
-	g_autofree char *message = locate(file, node, format, args);
-	va_end(args);
 	return set_problem(error, CODE_BAD_INPUT, "%s", message);
 }

@@ -304,8 +304,7 @@ static char *describe(const void *own_config, double forced_s)
 
 	for (enum stream_op op = STREAM_READ; op < STREAM_OPS; op++) {
 		if (config->runs[op])
-			g_string_append_printf(text, "%s%s", text->len ? ", " : "",
-					       stream_op_name(op));
+			text_append_item(text, ", ", stream_op_name(op));
 	}
 	g_string_append_printf(text, " over %" PRIu64 " %s", config->elements,
 			       is_double(config) ? "doubles" : "floats");

@@ -186,9 +186,9 @@ static bool run_gst(struct step *step, const void *own_config, GError **error)
 	const double mean_gflops = gflops_since(round.tally, &(struct gemm_tally){ 0 });
 	g_autofree char *coverage = gemm_load_report(load);
 
-	step_rate_within(step, (struct quantity){ "mean_rate", UNIT, mean_gflops },
-			 (struct lag_limit){ .max_lag = config->max_lag,
-					     .is_rough = round.tally->gemm_s < shortest_steady_s });
+	step_rate(step, (struct quantity){ "mean_rate", UNIT, mean_gflops },
+		  (struct lag_limit){ .max_lag = config->max_lag,
+				      .is_rough = round.tally->gemm_s < shortest_steady_s });
 	peak_watch_judge(&peak, step);
 	step_measure(step, "target_rate", config->target_gflops, UNIT);
 	if (!rate_target_judge(&round.judge, step, coverage, error))

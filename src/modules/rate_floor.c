@@ -77,7 +77,6 @@ void rate_floor_judge(const struct rate_floor *floor, struct step *step,
 void rate_floor_compare(const struct rate_floor *floor, struct step *step, const char *name,
 			double gb_per_s, double theory_gb_per_s)
 {
-	step_rate_within(
-		step, (struct quantity){ name, BANDWIDTH_UNIT, gb_per_s },
-		(struct lag_limit){ .max_lag = floor->max_lag, .theory = theory_gb_per_s });
+	step_rate(step, (struct quantity){ name, BANDWIDTH_UNIT, gb_per_s },
+		  (struct lag_limit){ .max_lag = floor->max_lag, .theory = theory_gb_per_s });
 }

@@ -4,7 +4,6 @@
 #include "report/link_matrix.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,11 +15,7 @@ enum {
 
 void console_line(FILE *file, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	g_autofree char *text = g_strdup_vprintf(format, args);
-	va_end(args);
+	FORMATTED_TEXT(text, format);
 
 	g_autofree char *printable = text_printable(text);
 
@@ -38,6 +33,12 @@ void console_problem(enum code code, const char *message)
 		     message);
 	if (facts->next_step)
 		console_line(stderr, "  next: %s", facts->next_step);
+}
+
+int console_error(const GError *error)
+{
+	console_problem(problem_code(error), error->message);
+	return EXIT_ERROR;
 }
 
 void console_warning(const char *message)

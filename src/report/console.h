@@ -37,6 +37,8 @@ char *console_device_identity(const struct device_info *device);
 
 /* Prints "gpuvet: error: ..." on standard error, and the code's next step if it has one. */
 void console_problem(enum code code, const char *message);
+/* The same for an error. Returns EXIT_ERROR. */
+int console_error(const GError *error);
 void console_warning(const char *message);
 void console_warnings(const GPtrArray *messages);
 

@@ -159,8 +159,7 @@ bool job_summaries_write(const GPtrArray *summaries, const char *folder, GError 
 		const struct job_summary *summary = g_ptr_array_index(summaries, i);
 
 		if (!summary->why_not_run)
-			g_string_append_printf(names, "%s%s", names->len ? ", " : "",
-					       summary->name);
+			text_append_item(names, ", ", summary->name);
 		for (size_t verdict = 0; verdict < VERDICT_COUNT; verdict++)
 			total.counts[verdict] += summary->counts[verdict];
 	}

@@ -1,5 +1,6 @@
 #include "report/link_matrix.h"
 
+#include "base/text.h"
 #include "report/console.h"
 
 #include <string.h>
@@ -37,12 +38,6 @@ void link_matrix_add(GArray *matrix, const struct link_info *link, double gb_per
 		g_array_append_val(matrix, cell);
 }
 
-/* cpu before gpu, and gpu2 before gpu10. */
-static int by_label(const void *first, const void *second)
-{
-	return strverscmp(*(const char *const *)first, *(const char *const *)second);
-}
-
 static GPtrArray *labels_of(const GArray *matrix, bool sources)
 {
 	GPtrArray *labels = g_ptr_array_new();
@@ -51,10 +46,10 @@ static GPtrArray *labels_of(const GArray *matrix, bool sources)
 		struct link_info *link = &g_array_index(matrix, struct cell, i).link;
 		char *label = sources ? link->source : link->destination;
 
-		if (!g_ptr_array_find_with_equal_func(labels, label, g_str_equal, NULL))
+		if (!texts_have(labels, label))
 			g_ptr_array_add(labels, label);
 	}
-	g_ptr_array_sort(labels, by_label);
+	g_ptr_array_sort(labels, text_natural_order_in_array);
 	return labels;
 }
 

@@ -117,15 +117,10 @@ static void judge_case(const struct finder *finder, const GPtrArray *metrics, gu
 	}
 }
 
-static void unref_array(void *array)
-{
-	g_ptr_array_unref(array);
-}
-
 /* Arrays of the metrics that have the same text at this offset, in their order. */
 static GPtrArray *grouped(const GPtrArray *metrics, size_t offset)
 {
-	GPtrArray *groups = g_ptr_array_new_with_free_func(unref_array);
+	GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
 	g_autoptr(GHashTable) by_text = g_hash_table_new(NULL, NULL);
 
 	for (guint i = 0; i < metrics->len; i++) {

@@ -1,5 +1,6 @@
 #include "report/page_data.h"
 
+#include "base/clock.h"
 #include "report/suspects.h"
 #include "report/wording.h"
 #include "results/ocp.h"
@@ -281,10 +282,10 @@ json_t *page_data(const struct survey *survey)
 
 	return json_pack("{sosssssosssososososososososo}", "commands", commands_of(survey), "noun",
 			 survey_noun(survey), "version", GPUVET_VERSION, "written",
-			 page_time((double)g_get_real_time() / G_USEC_PER_SEC), "verdict",
-			 verdict_name(survey->verdict), "words", taken_text(verdict_words(survey)),
-			 "totals", totals, "nextSteps", next_steps_for_page(survey), "problems",
-			 problems_of(survey), "suspicions", suspicions_of(survey), "warnings",
-			 warnings_of(survey->warnings), "nodes", nodes_of(survey), "metrics",
-			 distributions_of(survey), "runs", page_details(survey));
+			 page_time(clock_unix_s()), "verdict", verdict_name(survey->verdict),
+			 "words", taken_text(verdict_words(survey)), "totals", totals, "nextSteps",
+			 next_steps_for_page(survey), "problems", problems_of(survey), "suspicions",
+			 suspicions_of(survey), "warnings", warnings_of(survey->warnings), "nodes",
+			 nodes_of(survey), "metrics", distributions_of(survey), "runs",
+			 page_details(survey));
 }

@@ -113,7 +113,7 @@ static bool write_files(const struct survey *survey, const struct report_files *
 			      formats[i].write(survey, file.stream, &error) &&
 			      whole_file_commit(&file, &error)))
 			continue;
-		console_problem(problem_code(error), error->message);
+		console_error(error);
 		are_written = false;
 	}
 	return are_written;
@@ -139,10 +139,8 @@ int report_make(const struct report_request *request)
 
 	results_sources_add(sources, request->paths);
 	if (!spares_inputs(request->files, sources, request->baseline, &error) ||
-	    !report_files_check(request->files, NULL, &error)) {
-		console_problem(problem_code(error), error->message);
-		return EXIT_ERROR;
-	}
+	    !report_files_check(request->files, NULL, &error))
+		return console_error(error);
 	take_survey(&survey, sources, NULL, request->baseline);
 	summary_print(&survey);
 	fflush(stdout);

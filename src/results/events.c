@@ -1,6 +1,6 @@
 #include "results/events.h"
 
-#include <stdarg.h>
+#include "base/text.h"
 
 void events_emit(struct event_stream *stream, const struct event *event)
 {
@@ -17,11 +17,8 @@ void events_emit(struct event_stream *stream, const struct event *event)
 
 void events_emit_warning(struct event_stream *stream, const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(text, format);
 
-	va_start(args, format);
-	g_autofree char *text = g_strdup_vprintf(format, args);
-	va_end(args);
 	events_emit(stream, &(struct event){ .kind = EVENT_WARNING, .text = text });
 }
 

@@ -240,7 +240,7 @@ static char *report(struct gate *gate, enum code *code, json_t *evidence)
 	emit_texts(gate, EVENT_NOTE, findings->history);
 	emit_texts(gate, EVENT_WARNING, findings->warnings);
 
-	char *summary = findings->problems->len ? findings_summary(findings) : NULL;
+	char *summary = findings->problems->len ? texts_join(findings->problems, "; ") : NULL;
 
 	if (summary && code_facts(findings->code)->verdict > code_facts(*code)->verdict)
 		*code = findings->code;

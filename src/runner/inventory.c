@@ -1,6 +1,7 @@
 #include "runner/inventory.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "health/access.h"
 #include "health/bus.h"
 #include "platform/platform.h"
@@ -124,7 +125,7 @@ bool inventory_is_whole(const struct inventory *inventory, GError **error)
 			return set_problem(error, reason, "%s", explanation);
 		if (reason == CODE_NO_DEVICE)
 			code = CODE_NO_DEVICE;
-		g_string_append_printf(reasons, "%s%s", reasons->len ? "; " : "", explanation);
+		text_append_item(reasons, "; ", explanation);
 	}
 	return inventory->devices->len > 0 ||
 	       set_problem(error, code, "no GPU found (%s)", reasons->str);

@@ -1,6 +1,7 @@
 #include "runner/step.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "platform/loader.h"
 #include "runner/case.h"
 
@@ -107,20 +108,12 @@ void step_measure_text(struct step *step, const char *name, const char *value)
 void step_planted(struct step *step, const char *key, const char *format, ...)
 {
 	g_autofree char *name = g_strconcat(PLANTED_PREFIX, key, NULL);
-	va_list args;
+	FORMATTED_TEXT(value, format);
 
-	va_start(args, format);
-	g_autofree char *value = g_strdup_vprintf(format, args);
-	va_end(args);
 	step_measure_text(step, name, value);
 }
 
-void step_rate(struct step *step, const char *name, double value, const char *unit)
-{
-	send_quantity(step, MESSAGE_RATE, name, value, unit);
-}
-
-void step_rate_within(struct step *step, struct quantity rate, struct lag_limit limit)
+void step_rate(struct step *step, struct quantity rate, struct lag_limit limit)
 {
 	struct message message = { .kind = MESSAGE_RATE, .lag_limit = limit };
 

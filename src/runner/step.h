@@ -56,8 +56,7 @@ void step_measure_text(struct step *step, const char *name, const char *value);
 void step_planted(struct step *step, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* A measurement that the runner also compares with the same model's other devices. */
-void step_rate(struct step *step, const char *name, double value, const char *unit);
-void step_rate_within(struct step *step, struct quantity rate, struct lag_limit limit);
+void step_rate(struct step *step, struct quantity rate, struct lag_limit limit);
 void step_measure_link(struct step *step, const struct link_info *link, const char *name,
 		       double value, const char *unit);
 

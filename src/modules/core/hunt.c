@@ -1,5 +1,6 @@
 #include "modules/core/hunt.h"
 
+#include "base/text.h"
 #include "kernels/random.h"
 #include "modules/device_work.h"
 
@@ -25,7 +26,7 @@ char *works_text(uint32_t works)
 	GString *text = g_string_new(NULL);
 
 	FOR_EACH_WORK (work, works)
-		g_string_append_printf(text, "%s%s", text->len ? " " : "", work_names[work]);
+		text_append_item(text, " ", work_names[work]);
 	return g_string_free(text, FALSE);
 }
 
@@ -286,6 +287,7 @@ static void judge_round(struct hunt *hunt, struct round *round, const struct fau
 		return;
 	outcome->fault_was_planted = true;
 	round->set_aside[fault->work] = 0;
+	round->works = 1U << fault->work;
 	judge_works(hunt, round, outcome);
 }
 

@@ -16,23 +16,13 @@ static void print_wrapped(const char *label, const char *text)
 	g_autoptr(GString) line = g_string_new(NULL);
 
 	for (char **word = words; *word; word++) {
-		g_string_append_printf(line, "%s%s", line->len ? " " : "", *word);
+		text_append_item(line, " ", *word);
 		if (word[1] && line->len + 1 + strlen(word[1]) <= room)
 			continue;
 		console_line(stdout, "%-*s%s", LABEL_COLUMNS, label, line->str);
 		g_string_truncate(line, 0);
 		label = "";
 	}
-}
-
-static char *join(const GPtrArray *names, const char *separator)
-{
-	GString *text = g_string_new(NULL);
-
-	for (guint i = 0; i < names->len; i++)
-		g_string_append_printf(text, "%s%s", i ? separator : "",
-				       (const char *)g_ptr_array_index(names, i));
-	return g_string_free(text, FALSE);
 }
 
 static const char *device_noun(const struct check_row *row)
@@ -121,7 +111,7 @@ static void print_table(const struct check_record *record, const struct console 
 
 static void print_names(const char *label, const GPtrArray *names)
 {
-	g_autofree char *text = join(names, ", ");
+	g_autofree char *text = texts_join(names, ", ");
 
 	print_wrapped(label, text);
 }
@@ -161,7 +151,7 @@ static void print_warnings(const struct check_record *record)
 	}
 	for (guint i = 0; i < record->warnings->len; i++) {
 		const struct check_remark *remark = g_ptr_array_index(record->warnings, i);
-		g_autofree char *devices = join(remark->devices, " ");
+		g_autofree char *devices = texts_join(remark->devices, " ");
 		g_autofree char *text = *devices ? g_strdup_printf("[%s] %s", devices, remark->text)
 						 : g_strdup(remark->text);
 

@@ -1,5 +1,7 @@
 #include "report/check/record.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 enum {
@@ -11,14 +13,9 @@ static GPtrArray *names_new(void)
 	return g_ptr_array_new_with_free_func(g_free);
 }
 
-static bool names_have(GPtrArray *names, const char *name)
-{
-	return g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
-}
-
 static void names_add(GPtrArray *names, const char *name)
 {
-	if (!names_have(names, name))
+	if (!texts_have(names, name))
 		g_ptr_array_add(names, g_strdup(name));
 }
 
@@ -255,7 +252,7 @@ static bool has_passed_on_model(const struct check_record *record, const char *m
 	for (guint i = 0; i < record->rows->len; i++) {
 		const struct check_row *row = g_ptr_array_index(record->rows, i);
 
-		if (strcmp(row->device.name, model) == 0 && names_have(row->passed, action))
+		if (strcmp(row->device.name, model) == 0 && texts_have(row->passed, action))
 			return true;
 	}
 	return false;
@@ -270,7 +267,7 @@ static void warn_of_lone_skips(struct check_record *record, const struct check_r
 		const char *action = g_ptr_array_index(row->unsupported, i);
 
 		if (has_passed_on_model(record, row->device.name, action))
-			g_string_append_printf(text, "%s%s", text->len ? ", " : "", action);
+			text_append_item(text, ", ", action);
 	}
 	if (text->len)
 		add_warning(record, row,

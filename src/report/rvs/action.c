@@ -4,15 +4,10 @@
 #include "results/artifacts.h"
 #include "results/ocp.h"
 
-#include <stdarg.h>
-
 void rvs_say(const struct rvs_action *action, enum rvs_level level, const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(text, format);
 
-	va_start(args, format);
-	g_autofree char *text = g_strdup_vprintf(format, args);
-	va_end(args);
 	rvs_log_line(action->log, level, "[%s] %s", action->name, text);
 }
 
@@ -54,11 +49,8 @@ json_t *rvs_record(struct rvs_step *step)
 
 void rvs_put(json_t *record, const char *key, const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(text, format);
 
-	va_start(args, format);
-	g_autofree char *text = g_strdup_vprintf(format, args);
-	va_end(args);
 	json_object_set_new(record, key, json_text(text));
 }
 
