@@ -51,6 +51,8 @@ add_executable(gpuvet
   cli/occupancy.c
   cli/plan.c
   cli/plan_cases.c
+  cli/plan_outputs.c
+  cli/plan_placement.c
   cli/plan_run.c
   cli/report.c
   cli/run.c
@@ -73,7 +75,6 @@ add_executable(gpuvet
   external/program.c
   external/run.c
   external/suite.c
-  health/access.c
   fleet/agent.c
   fleet/fleet.c
   fleet/job.c
@@ -81,6 +82,7 @@ add_executable(gpuvet
   fleet/progress.c
   fleet/protocol.c
   fleet/slurm.c
+  health/access.c
   health/bus.c
   health/findings.c
   health/kernel_log.c
@@ -100,6 +102,7 @@ add_executable(gpuvet
   input/preprocess.c
   input/tagged_config.c
   input/yaml_file.c
+  input/yaml_map.c
   modules/babel.c
   modules/core.c
   modules/core/accuse.c
@@ -195,6 +198,7 @@ add_executable(gpuvet
   results/record.c
   results/recorder.c
   results/results_file.c
+  results/sources.c
   runner/background.c
   runner/case.c
   runner/child.c

@@ -14,8 +14,7 @@ static const struct code_facts codes[CODE_COUNT] = {
 			       "come and go." },
 	[CODE_WRONG_RESULT] = { "wrong-result", VERDICT_FAIL, "A computed result was wrong.",
 				"Take the device out of service and replay the run on another. If "
-				"that "
-				"passes, request an RMA; if it fails alike, suspect the BLAS "
+				"that passes, request an RMA; if it fails alike, suspect the BLAS "
 				"library." },
 	[CODE_MEMORY_ERROR] = { "memory-error", VERDICT_FAIL,
 				"Memory did not hold what was written to it.",

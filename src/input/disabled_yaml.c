@@ -3,7 +3,7 @@
 #include "base/input_file.h"
 #include "base/text.h"
 #include "input/disabled_forms.h"
-#include "input/yaml_file.h"
+#include "input/yaml_map.h"
 
 #include <string.h>
 

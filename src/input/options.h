@@ -2,7 +2,7 @@
 #ifndef GPUVET_INPUT_OPTIONS_H
 #define GPUVET_INPUT_OPTIONS_H
 
-#include "input/yaml_file.h"
+#include "input/yaml_map.h"
 #include "runner/case.h"
 
 #include <stddef.h>

@@ -40,16 +40,6 @@ const yaml_node_t *yaml_file_node(const struct yaml_file *file, int id);
 /* NULL unless the node is a scalar that C can hold whole. */
 const char *yaml_text(const yaml_node_t *node);
 
-struct yaml_entry {
-	const char *name;
-	const yaml_node_t *key, *value;
-};
-
-/* A map's struct yaml_entry items, those merged in by `<<` included. A key repeated with a value is
- * an error. */
-GArray *yaml_entries(const struct yaml_file *file, const yaml_node_t *map, GError **error);
-const struct yaml_entry *yaml_find(const GArray *entries, const char *name);
-
 /* "path:line: message". The caller frees it. */
 char *yaml_message(const struct yaml_file *file, const yaml_node_t *node, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);

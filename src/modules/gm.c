@@ -46,9 +46,8 @@ static const struct option_spec gm_options[] = {
 		  "Otherwise the action only stops the last one." },
 	{ "metrics", OPTION_MAP(struct gm_config, entries),
 	  .help = "`temp` (C), `clock`, `mem_clock` (MHz), `fan` (%) and `power` (W), each with "
-		  "`true MAX MIN` "
-		  "for inclusive bounds, or with `false MAX MIN` or nothing to be only reported. "
-		  "With none, all are reported." },
+		  "`true MAX MIN` for inclusive bounds, or with `false MAX MIN` or nothing to be "
+		  "only reported. With none, all are reported." },
 	{ "duration", OPTION_UINT(struct gm_config, duration_ms), .fallback = "10000", .max = 1e12,
 	  .help = "Milliseconds of watching before the next action starts." },
 	{ "sample_interval", OPTION_UINT(struct gm_config, sample_interval_ms), .fallback = "500",
@@ -235,8 +234,7 @@ static bool read_metric(struct gm_config *config, const struct option_entry *ent
 			return parse_bounds(entry->text, &config->bounds[i]) ||
 			       yaml_problem(source->file, entry->place, error,
 					    "%s cannot be %s; use true or false, the maximum and "
-					    "then the "
-					    "minimum, as in \"true 100 0\"",
+					    "then the minimum, as in \"true 100 0\"",
 					    entry->name, quoted);
 		nearest_word_offer(&nearest, metrics[i].name);
 	}

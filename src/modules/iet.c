@@ -17,8 +17,7 @@ struct iet_config {
 static const struct option_spec iet_options[] = {
 	{ "target_power", REAL(target_w), .fallback = "0", .max = 1e6,
 	  .help = "Watts that the peak must reach, and 90% of which the mean must hold. This key "
-		  "or the "
-		  "next is required." },
+		  "or the next is required." },
 	{ "target_share", REAL(target_share), .fallback = "0", .max = 2,
 	  .help = "The same, as a share of the device's own power limit." },
 	{ "tolerance", REAL(tolerance), .fallback = "0", .max = 1,

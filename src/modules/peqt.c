@@ -25,18 +25,14 @@ struct peqt_config {
 static const struct option_spec peqt_options[] = {
 	{ "capability", OPTION_MAP(struct peqt_config, entries),
 	  .help = "What to report, each with nothing or a regular expression that the whole value "
-		  "must match. "
-		  "The names are `link_cap_max_speed`, `link_cap_max_width`, "
-		  "`link_stat_cur_speed`, "
-		  "`link_stat_neg_width`, `slot_pwr_limit_value`, `slot_physical_num`, `bus_id`, "
-		  "`device_id`, "
-		  "`vendor_id`, `kernel_driver`, `dev_serial_num`, `atomic_op_routing`, "
-		  "`atomic_op_32_completer`, "
+		  "must match. The names are `link_cap_max_speed`, `link_cap_max_width`, "
+		  "`link_stat_cur_speed`, `link_stat_neg_width`, `slot_pwr_limit_value`, "
+		  "`slot_physical_num`, `bus_id`, `device_id`, `vendor_id`, `kernel_driver`, "
+		  "`dev_serial_num`, `atomic_op_routing`, `atomic_op_32_completer`, "
 		  "`atomic_op_64_completer` and `atomic_op_128_CAS_completer`; with none, all of "
-		  "these. "
-		  "A power budget is STATE_TYPE_RAIL: `D0` to `D3`; `PMEAux`, `Auxiliary`, `Idle`, "
-		  "`Sustained` or "
-		  "`Maximum`; `Power_12V`, `Power_3_3V`, `Power_1_5V_1_8V` or `Thermal`." },
+		  "these. A power budget is STATE_TYPE_RAIL: `D0` to `D3`; `PMEAux`, `Auxiliary`, "
+		  "`Idle`, `Sustained` or `Maximum`; `Power_12V`, `Power_3_3V`, `Power_1_5V_1_8V` "
+		  "or `Thermal`." },
 	{ 0 },
 };
 

@@ -5,8 +5,7 @@ const struct option_spec rate_floor_options[] = {
 	  .help = "Fail below so many GB/s." },
 	{ "min_share", OPTION_REAL(struct rate_floor, min_share), .fallback = "0", .max = 1,
 	  .help = "Fail below this share of the theoretical rate. With neither key, a very low "
-		  "rate "
-		  "warns." },
+		  "rate warns." },
 	{ "auto_floor", OPTION_BOOL(struct rate_floor, is_automatic), .fallback = "false",
 	  .help = "Fail at half of what the device's own bus or link should give." },
 	MAX_LAG_OPTION(struct rate_floor, max_lag),

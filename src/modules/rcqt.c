@@ -13,8 +13,7 @@ struct rcqt_config {
 static const struct option_spec rcqt_options[] = {
 	{ "package", OPTION_NAMES(struct rcqt_config, meta_packages),
 	  .help = "Meta packages. Each must be installed, and so must what it directly depends on, "
-		  "at the "
-		  "versions that it declares." },
+		  "at the versions that it declares." },
 	{ "debpackagelist", OPTION_NAMES(struct rcqt_config, deb_packages),
 	  .help = "Packages that must be installed, where dpkg manages the system." },
 	{ "rpmpackagelist", OPTION_NAMES(struct rcqt_config, rpm_packages),

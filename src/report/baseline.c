@@ -1,7 +1,7 @@
 #include "report/baseline.h"
 
 #include "report/metrics.h"
-#include "results/reader.h"
+#include "results/sources.h"
 
 struct baseline {
 	GArray *sources; /* Only their paths are kept, and only the metrics' summaries. */

@@ -5,7 +5,7 @@
 #include "report/console.h"
 #include "report/formats.h"
 #include "report/suspects.h"
-#include "results/reader.h"
+#include "results/sources.h"
 
 #include <stddef.h>
 

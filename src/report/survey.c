@@ -1,7 +1,7 @@
 #include "report/survey.h"
 
 #include "report/problems.h"
-#include "results/reader.h"
+#include "results/sources.h"
 
 #include <stdarg.h>
 #include <string.h>

@@ -52,8 +52,7 @@ GArray *select_devices(const GArray *devices, const char *list, GError **error)
 
 			set_problem(error, CODE_USAGE,
 				    "--devices: %s is not the index, UUID or PCI address of any "
-				    "device; "
-				    "see `gpuvet list`",
+				    "device; see `gpuvet list`",
 				    quoted);
 			return NULL;
 		}

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "platform/sysfs.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 void inspect_schedule(struct test_case *test_case)
@@ -40,13 +39,9 @@ void inspect_fail_watch(struct step *step, enum code code, const char *text)
 
 void remarks_add(GString *remarks, const char *format, ...)
 {
-	va_list args;
+	FORMATTED_TEXT(remark, format);
 
-	if (remarks->len)
-		g_string_append(remarks, "; ");
-	va_start(args, format);
-	g_string_append_vprintf(remarks, format, args);
-	va_end(args);
+	text_append_item(remarks, "; ", remark);
 }
 
 bool inspect_unknown_entry(const struct option_source *source, const struct option_entry *entry,

@@ -22,8 +22,7 @@ const struct option_spec link_options[] = {
 	{ "block_size", OPTION_NUMBERS(struct link_config, sizes), .fallback = "all", .min = 1,
 	  .max = 0x1p40,
 	  .help = "Sizes to sweep, in bytes, rounded up to 16. `all` is the powers of two from 1 "
-		  "KiB "
-		  "to 512 MiB. The largest gives the link's rate." },
+		  "KiB to 512 MiB. The largest gives the link's rate." },
 	{ "hot_calls", UINT(hot_calls), .fallback = "1",
 	  .help = "Timed copies of each size; 0 is 1." },
 	{ "warm_calls", UINT(warm_calls), .fallback = "1",
