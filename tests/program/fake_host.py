@@ -6,7 +6,7 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import GPUVET, ProgramTest, Run, config_text
+from harness import BUILD, GPUVET, ProgramTest, Run, config_text
 
 MASKS = ("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL")
 
@@ -63,7 +63,7 @@ class FakeHostTest(ProgramTest):
         """A copy of the program whose only plug-in is the fake one, under a vendor's name."""
         home = self.folder / f"as-{platform}"
         (home / "plugins").mkdir(parents=True, exist_ok=True)
-        shutil.copy(Path(GPUVET).parent / "plugins/fake.so", home / f"plugins/{platform}.so")
+        shutil.copy(BUILD / "plugins/fake.so", home / f"plugins/{platform}.so")
         return shutil.copy(GPUVET, home)
 
     def run_as(self, platform, actions, *flags, fake=""):

@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT.parent / "shared" / "corpus"
 GPUVET = os.path.abspath(os.environ.get("GPUVET", ROOT / "build" / "gpuvet"))
+BUILD = Path(GPUVET).parent
 # The tests of formats, shapes and faults run on a GPU when this names its platform.
 PLATFORM = os.environ.get("GPUVET_TEST_PLATFORM", "cpu")
 needs_corpus = unittest.skipUnless(CORPUS.is_dir(), "the corpus is not beside the project")

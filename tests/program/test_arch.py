@@ -5,9 +5,8 @@ import random
 import re
 import subprocess
 import unittest
-from pathlib import Path
 
-from harness import GPUVET, ProgramTest
+from harness import BUILD, ProgramTest
 
 AMD_CLANG = os.environ.get("GPUVET_AMD_CLANG")
 
@@ -92,7 +91,7 @@ class AgainstTheCompiler(ArchTest):
         return [self.facts(name) for name in self.output("arch") if name.startswith("gfx")]
 
     def test_every_generic_target_that_can_be_built_is_embedded(self):
-        embedded = elf_machines((Path(GPUVET).parent / "plugins" / "amd.so").read_bytes())
+        embedded = elf_machines((BUILD / "plugins" / "amd.so").read_bytes())
         self.assertLess(set(), self.built_machines("gfx90a"))
         for target in {facts["generic target"] for facts in self.amd_facts()} - {"none"}:
             with self.subTest(target):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from fake_host import FakeHostTest, address
-from harness import GPUVET, gst
+from harness import BUILD, gst
 
 VENDORS = dict(nvidia=0x10DE, amd=0x1002, intel=0x8086)
 VGA, CONTROLLER_3D, OTHER_DISPLAY, ACCELERATOR, AUDIO = 0x030000, 0x030200, 0x038000, 0x120000, 0x040300
@@ -57,7 +57,7 @@ class Bus(FakeHostTest):
         program = self.install_as("amd")
         links = {"data": "data", "plugins/cpu.so": "plugins/cpu.so", "plugins/conformance-amd.so": "plugins/conformance-fake.so"}
         for link, target in links.items():
-            (Path(program).parent / link).symlink_to(Path(GPUVET).parent / target)
+            (Path(program).parent / link).symlink_to(BUILD / target)
         for listed, fake in [(0, ""), (2, "0:identify=gfx:942 1:identify=gfx:1100")]:
             self.node("amd", listed, 1)
             done = self.gpuvet("plan", plan, fake=f"devices={listed} {fake}", program=program, cwd=self.folder)
@@ -120,7 +120,7 @@ class Bus(FakeHostTest):
         self.assertIn(address(1), self.stderr)
 
     def test_under_a_mask_the_list_the_choice_and_the_sensors_agree(self):
-        readers = Path(GPUVET).parent / "plugins/amd.so"
+        readers = BUILD / "plugins/amd.so"
         if not readers.exists():
             self.skipTest("the amd plug-in is not built")
         self.node("amd", 8, 0)

@@ -4,9 +4,8 @@ import html
 import json
 import re
 import unittest
-from pathlib import Path
 
-from harness import GPUVET
+from harness import BUILD
 from planning import PlanTest
 from reporting import in_chromium, needs_chromium
 
@@ -44,7 +43,7 @@ class Catalog(PlanTest):
         }.items():
             self.assertEqual([cell["state"] for cell in cases[name]["targets"]], states, name)
 
-    @unittest.skipUnless(list(Path(GPUVET).parent.glob("plugins/conformance-[an]*")), "no GPU plug-in is built")
+    @unittest.skipUnless(list(BUILD.glob("plugins/conformance-[an]*")), "no GPU plug-in is built")
     def test_real_declarations(self):
         data, cases = self.catalog()
         self.assertIn("hipErrorInvalidValue", cases["Unit_hipEventIpc"]["expectedErrors"])

@@ -4,12 +4,11 @@ import os
 import re
 import subprocess
 import unittest
-from pathlib import Path
 
 from code_objects import embedded_in
-from harness import CORPUS, GPUVET, ROOT, ProgramTest, needs_corpus
+from harness import BUILD, CORPUS, ROOT, ProgramTest, needs_corpus
 
-PLUGINS = Path(GPUVET).parent / "plugins"
+PLUGINS = BUILD / "plugins"
 CLANG = os.environ.get("GPUVET_AMD_CLANG")
 # What ROCm's own CI tests on.
 PLANNED = "gfx90a gfx942 gfx950 gfx103X-all gfx110X-all gfx1150 gfx1151 gfx1153 gfx120X-all".split()

@@ -6,9 +6,8 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import CORPUS, GPUVET, ProgramTest, Run, needs_corpus
+from harness import BUILD, CORPUS, GPUVET, ProgramTest, Run, needs_corpus
 
-BUILD = Path(GPUVET).parent
 VENDORS = [name for name in ("nvidia", "amd") if (BUILD / f"plugins/conformance-{name}.so").exists()]
 BUNDLER = max(Path("/usr/bin").glob("clang-offload-bundler-2?"), default=None)
 PROBES = BUILD / "kernels" / "conformance-amd"

@@ -7,9 +7,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import GPUVET
+from harness import BUILD
 
-KERNELS = Path(GPUVET).parent / "kernels"
+KERNELS = BUILD / "kernels"
 OBJDUMP = max(Path("/usr/bin").glob("llvm-objdump-2?"), default=None)
 NVDISASM = shutil.which("nvdisasm")
 PTXAS = shutil.which("ptxas")

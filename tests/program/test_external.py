@@ -6,10 +6,10 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import GPUVET, config_text, gst
+from harness import BUILD, GPUVET, config_text, gst
 from planning import PlanTest, shell
 
-SUITES = Path(GPUVET).parent / "tests" / "external"
+SUITES = BUILD / "tests" / "external"
 GTEST = SUITES / "gtest_suite"
 CATCH2 = Path(os.environ.get("GPUVET_CATCH2_SUITE", SUITES / "catch2_suite"))
 LEAVES_A_CHILD = "sleep 1000 & echo $! >pid.new; mv pid.new pid"

@@ -8,11 +8,10 @@ from xml.etree import ElementTree
 
 from checking import CheckTest
 from fake_host import FakeHostTest
-from harness import GPUVET, ROOT, Run, action, config_text, gst
+from harness import BUILD, ROOT, Run, action, config_text, gst
 from rvs_harness import RvsTest, small
 
 SPEC = ROOT.parent / "shared/specs/field-failures.md"
-BUILD = Path(GPUVET).parent
 needs_amd = unittest.skipUnless(list(BUILD.glob("idle-hip/lib*")), "the AMD plug-in was not built")
 
 # In the order of the rows of SPEC. FILE:NAME is test_NAME in test_FILE.py; Unit_... is a conformance case, run on a GPU.

@@ -6,9 +6,8 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import GPUVET, ROOT, ProgramTest
+from harness import BUILD, GPUVET, ROOT, ProgramTest
 
-BUILD = Path(GPUVET).parent
 needs_build = unittest.skipUnless((BUILD / "cmake_install.cmake").exists(), "the program is not in its build folder")
 
 

@@ -8,11 +8,10 @@ import shutil
 import subprocess
 import time
 import unittest
-from pathlib import Path
 
 from fake_host import FakeHostTest, address
 from fleets import ClusterTest, artifacts, verdicts
-from harness import GPUVET, ROOT, action, config_text, gst
+from harness import BUILD, GPUVET, ROOT, action, config_text, gst
 
 INTEGRATIONS = ROOT / "integrations"
 WRONG_RESULTS = "gemm@5=flip"
@@ -175,7 +174,7 @@ class Monitoring(FakeHostTest):
         unit = dict(re.findall(r"^(\w+)=(.*)", (INTEGRATIONS / "gpuvet-prometheus.service").read_text(), re.M))
         metrics = self.folder / "gpuvet.prom"
         variables = dict(STATE_DIRECTORY=str(self.folder), PROMETHEUS_FILE=str(metrics), CHECK_FLAGS="--platform fake --seed 1")
-        variables.update(self.environment(WORN_OUT), PATH=str(Path(GPUVET).parent))
+        variables.update(self.environment(WORN_OUT), PATH=str(BUILD))
         done = subprocess.run(["/bin/sh", "-c", unit["ExecStart"]], env=variables, capture_output=True)
         self.assertEqual(str(done.returncode), unit["SuccessExitStatus"], done.stderr)
         self.assertIn("GPU-fake-0", metrics.read_text())

@@ -6,9 +6,8 @@ import subprocess
 from pathlib import Path
 
 from fake_host import FakeHostTest
-from harness import GPUVET
+from harness import BUILD, GPUVET
 
-BUILD = Path(GPUVET).parent
 NOBODY, SOME_GROUP = 65534, 1
 FILES = dict(amd=["kfd", "dri/renderD128"], nvidia=["nvidiactl", "nvidia0"])
 

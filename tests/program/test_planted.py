@@ -5,9 +5,8 @@ import re
 import shutil
 import subprocess
 import unittest
-from pathlib import Path
 
-from harness import GPUVET, config_text, gst
+from harness import BUILD, GPUVET, config_text, gst
 from planning import PlanTest
 
 OTHER_USER = 1
@@ -139,7 +138,7 @@ class WorkingDirectory(LinkTest):
 
     @unittest.skipUnless(shutil.which("readelf"), "readelf is not installed")
     def test_every_run_path_is_absolute(self):
-        files = [GPUVET, *Path(GPUVET).parent.glob("plugins/*.so")]
+        files = [GPUVET, *BUILD.glob("plugins/*.so")]
         tags = subprocess.run(["readelf", "--dynamic", *files], capture_output=True, text=True, check=True).stdout
         self.assertIn("NEEDED", tags)
         for run_path in re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", tags):

@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 from fake_host import FakeHostTest
-from harness import GPUVET, ProgramTest, Run, config_text, gst
+from harness import BUILD, GPUVET, ProgramTest, Run, config_text, gst
 
 RUNTIME = os.environ.get("GPUVET_HIP_6")
 HAS_ROCM = Path("/dev/kfd").exists() or Path("/opt/rocm").exists()
@@ -58,7 +58,7 @@ class NoDevice(ProgramTest):
 class OtherVersion(FakeHostTest):
     def test_a_build_for_hip_7_asks_to_be_rebuilt(self):
         self.variables["ROCM_PATH"] = RUNTIME
-        if b"libamdhip64.so.7" not in (Path(GPUVET).parent / "plugins/amd.so").read_bytes():
+        if b"libamdhip64.so.7" not in (BUILD / "plugins/amd.so").read_bytes():
             self.skipTest("this build is not for HIP 7")
         self.put("sys/class/kfd/kfd/topology/nodes/0/gpu_id", "6059\n")
         self.put("sys/class/kfd/kfd/topology/nodes/0/properties", "location_id 7424\n")

@@ -3,9 +3,8 @@
 import html
 import json
 import re
-from pathlib import Path
 
-from harness import GPUVET, action
+from harness import BUILD, action
 from reporting import HOSTILE, ReportTest, in_chromium, load, needs_chromium
 
 # Runs after the page's own scripts, and leaves its answer in the title.
@@ -26,7 +25,7 @@ const isMarked = chart => {
 class Page(ReportTest):
     def setUp(self):
         super().setUp()
-        if not (Path(GPUVET).parent / "data/report/chart.js").exists():
+        if not (BUILD / "data/report/chart.js").exists():
             self.skipTest("gpuvet was built without Chart.js")
         self.page = self.folder / "page.html"
 

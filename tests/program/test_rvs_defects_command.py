@@ -2,9 +2,8 @@
 
 import shutil
 import signal
-from pathlib import Path
 
-from harness import GPUVET, config_text
+from harness import BUILD, GPUVET, config_text
 from rvs_harness import RvsTest, small
 
 
@@ -105,7 +104,7 @@ class FalseAlarms(RvsTest):
             self.assertEqual(self.rvs(*flags).rows, [(name, "GST", "PASS")])
 
     def test_32_an_installed_tree_finds_the_generic_configs(self):
-        build, tree = Path(GPUVET).parent, self.folder / "tree"
+        build, tree = BUILD, self.folder / "tree"
         (tree / "bin").mkdir(parents=True)
         (tree / "lib" / "gpuvet").mkdir(parents=True)
         program = shutil.copy(GPUVET, tree / "bin" / "rvs")

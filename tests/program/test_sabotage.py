@@ -4,13 +4,12 @@ import importlib.util
 import subprocess
 import sys
 import unittest
-from pathlib import Path
 
-from harness import GPUVET, ROOT
+from harness import BUILD, ROOT
 
 
 def sabotage(*flags):
-    runner = Path(GPUVET).parent / "sabotage-runner"
+    runner = BUILD / "sabotage-runner"
     command = [sys.executable, "-B", ROOT / "bench" / "sabotage.py", runner, "--platform", "fake", "--verbose"]
     # Only the case that waits for ever may reach a time limit.
     done = subprocess.run([*command, "--hang-timeout", "60", "--budget", "600", *flags], text=True, capture_output=True)

@@ -1,11 +1,9 @@
 """The real plug-ins' readers, on made-up sysfs trees and stand-ins for the management libraries."""
 
-from pathlib import Path
 
 from fake_host import FakeHostTest, address
-from harness import GPUVET, action, gst
+from harness import BUILD, action, gst
 
-BUILD = Path(GPUVET).parent
 CARD = f"sys/bus/pci/devices/{address(0)}"
 
 
