@@ -97,7 +97,7 @@ class Flags(RvsTest):
         self.assertIn("-i --indexes", self.rvs("-h").stdout)
         self.assertRegex(
             self.rvs("--listTests").stdout,
-            r"Modules available:\n gst:\n\tDescription: .+\n\tInput config. parameters: .*target_stress.*\n\tOutput: ",
+            r"Modules available:\n(.*\n)* gst:\n\tDescription: .+\n\tInput config. parameters: .*target_stress.*\n\tOutput: ",
         )
         self.assertEqual(self.gpuvet("rvs", "--version").stdout, self.rvs("--version").stdout)
 
