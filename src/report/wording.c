@@ -32,7 +32,8 @@ const char *doubt_name(enum doubt doubt)
 	return doubts[doubt].name;
 }
 
-const char *device_noun(const struct device_record *device)
+/* So that a pass of the CPU is not taken for a GPU's. */
+static const char *device_noun(const struct device_record *device)
 {
 	return strcmp(device->platform, "cpu") == 0 ? "CPU" : "GPU";
 }

@@ -4,10 +4,7 @@
 
 #include "report/survey.h"
 
-/* "GPU"; or "CPU", so that a pass of the CPU is not taken for a GPU's. */
-const char *device_noun(const struct device_record *device);
-
-/* That of all its devices, or "device" if they differ. */
+/* "GPU" or "CPU" for all its devices, or "device" if they differ. */
 const char *survey_noun(const struct survey *survey);
 
 /* Public, as a code is. */
