@@ -26,6 +26,8 @@ void require_compiler(struct test *t)
 	};
 
 	open_in_rocm(t, "libhiprtc.so." G_STRINGIFY(HIP_VERSION_MAJOR), symbols);
+	/* It passes files between its stages. */
+	temporary_folder(t);
 }
 
 void require_linker(struct test *t)

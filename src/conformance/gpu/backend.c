@@ -51,6 +51,11 @@ int device_count(struct test *t)
 	return count;
 }
 
+int next_device(struct test *t)
+{
+	return (t->device + 1) % device_count(t);
+}
+
 size_t free_device_bytes(struct test *t)
 {
 	size_t available = 0;
@@ -96,13 +101,35 @@ static bool has_priorities(struct test *t)
 	return least != greatest;
 }
 
+static bool is_exclusive(struct test *t, int device)
+{
+	int mode = 0;
+
+	CALL(t, hipDeviceGetAttribute(&mode, hipDeviceAttributeComputeMode, device));
+	return mode == hipComputeModeExclusiveProcess;
+}
+
+/* Each GPU has a worker of its own, which in exclusive mode keeps the others out. */
+static const char *lacks_second_gpu(struct test *t)
+{
+	const int count = device_count(t);
+
+	if (count < 2)
+		return "the runtime sees 1";
+	for (int device = 0; device < count; device++) {
+		if (is_exclusive(t, device))
+			return "the compute mode of one is exclusive";
+	}
+	return NULL;
+}
+
 const char *backend_lacks(struct test *t, enum need need)
 {
 	const struct arch *arch = device_arch(t);
 
 	switch (need) {
 	case NEED_TWO_GPUS:
-		return unless(device_count(t) > 1, "the runtime sees 1");
+		return lacks_second_gpu(t);
 	case NEED_MANAGED_MEMORY:
 		return lacks_attribute(t, hipDeviceAttributeManagedMemory);
 	case NEED_MANAGED_PAGING:
@@ -112,9 +139,7 @@ const char *backend_lacks(struct test *t, enum need need)
 	case NEED_VIRTUAL_MEMORY:
 		return lacks_attribute(t, hipDeviceAttributeVirtualMemoryManagementSupported);
 	case NEED_SHARED_DEVICE:
-		return unless(device_attribute(t, hipDeviceAttributeComputeMode) !=
-				      hipComputeModeExclusiveProcess,
-			      "its compute mode is exclusive");
+		return unless(!is_exclusive(t, t->device), "its compute mode is exclusive");
 	case NEED_IMAGES:
 		return lacks_feature(t, ARCH_TEXTURES);
 	case NEED_FINE_GRAIN:

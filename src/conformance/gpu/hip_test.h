@@ -47,6 +47,8 @@ void check_array_data(struct test *t, const struct site *site, hipArray_t array,
 int device_attribute(struct test *t, hipDeviceAttribute_t attribute);
 const hipDeviceProp_t *device_properties(struct test *t);
 int device_count(struct test *t);
+/* The second GPU of a case that needs two. */
+int next_device(struct test *t);
 size_t free_device_bytes(struct test *t);
 
 /* NULL if the table lacks it. */
@@ -64,6 +66,9 @@ void *pinned_copy(struct test *t, const void *source, size_t bytes);
 
 /* Untouched, and on pages of its own. */
 void *managed_bytes(struct test *t, size_t bytes);
+
+/* The case leaves it empty. Skips if there is none to be had, or no room in it. */
+const char *temporary_folder(struct test *t);
 
 /* It does not synchronise with the null stream. */
 hipStream_t new_stream(struct test *t);

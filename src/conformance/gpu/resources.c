@@ -1,6 +1,8 @@
 /* The runtime's objects, made for a case and destroyed after it. */
 #include "conformance/gpu/hip_test.h"
 
+#include <glib/gstdio.h>
+
 void release_device(struct test *t, void *memory)
 {
 	CALL(t, hipFree(memory));
@@ -63,6 +65,35 @@ void *managed_bytes(struct test *t, size_t bytes)
 				 hipMemAttachGlobal));
 	test_defer(t, release_device, memory);
 	return memory;
+}
+
+static void remove_folder(struct test *t, void *folder)
+{
+	(void)t;
+	g_rmdir(folder);
+	g_free(folder);
+}
+
+static bool has_room(struct test *t, const char *folder)
+{
+	g_autofree char *path = g_build_filename(folder, "trial", NULL);
+	const bool is_written = g_file_set_contents_full(path, host_bytes(t, MIB), MIB,
+							 G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+
+	g_unlink(path);
+	return is_written;
+}
+
+const char *temporary_folder(struct test *t)
+{
+	char *folder = g_dir_make_tmp("gpuvet-XXXXXX", NULL);
+
+	if (folder)
+		test_defer(t, remove_folder, folder);
+	if (!folder || !has_room(t, folder))
+		test_skip(t, "needs a temporary folder, but %s is full or cannot be written",
+			  g_get_tmp_dir());
+	return folder;
 }
 
 void release_stream(struct test *t, void *stream)

@@ -9,6 +9,15 @@ uint32_t *host_sum(struct test *t, const uint32_t *a, const uint32_t *b, size_t 
 	return sum;
 }
 
+uint32_t *host_reversal(struct test *t, const uint32_t *words, size_t count)
+{
+	uint32_t *reversed = host_bytes(t, count * sizeof(*reversed));
+
+	for (size_t i = 0; i < count; i++)
+		reversed[i] = words[count - 1 - i];
+	return reversed;
+}
+
 struct vector_sum *new_sum(struct test *t)
 {
 	struct vector_sum *sum = host_bytes(t, sizeof(*sum));

@@ -29,5 +29,7 @@ void queue_sum(struct test *t, const struct vector_sum *sum, hipStream_t stream)
 
 /* What add_words must give. */
 uint32_t *host_sum(struct test *t, const uint32_t *a, const uint32_t *b, size_t count);
+/* What reverse_in_shared must give. */
+uint32_t *host_reversal(struct test *t, const uint32_t *words, size_t count);
 
 #endif

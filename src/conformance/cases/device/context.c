@@ -46,7 +46,8 @@ CASE(Unit_hipCtxCreate_Positive_Stack,
 
 	CALL(t, hipCtxCreate(&created, 0, t->device));
 	CHECK_SAME(t, current_context(t), created);
-	CHECK(t, IS_AMD || created != primary);
+	if (!IS_AMD)
+		CHECK(t, created != primary);
 
 	void *memory = test_disown(t, device_copy(t, data, KIB));
 

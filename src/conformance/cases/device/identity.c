@@ -100,6 +100,9 @@ CASE(Unit_hipDeviceGetUuid_Positive, .summary = "A device's UUID is that of its 
 {
 	hipUUID *uuid = random_bytes(t, sizeof(*uuid));
 
+	/* CUDA promises a MIG instance's UUID of the call, but not of the properties. */
+	if (!IS_AMD && t->info->is_partition)
+		test_skip(t, "needs a whole GPU, but this is a partition");
 	CALL(t, hipDeviceGetUuid(uuid, t->device));
 	CHECK_DATA(t, uuid->bytes, device_properties(t)->uuid.bytes, sizeof(uuid->bytes));
 	CHECK_STATUS(t, hipDeviceGetUuid(uuid, device_count(t)), hipErrorInvalidDevice);

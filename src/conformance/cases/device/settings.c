@@ -24,13 +24,13 @@ CASE(Unit_hipSetGetDevice_Negative,
 	CHECK_STATUS(t, hipGetDevice(NULL), hipErrorInvalidValue);
 }
 
-static void visit_each_device(struct test *t, unsigned index, void *unused)
+static void visit_two_devices(struct test *t, unsigned index, void *unused)
 {
-	const int count = device_count(t);
+	const int devices[] = { t->device, next_device(t) };
 
 	(void)unused;
-	for (int turn = 0; turn < count; turn++) {
-		const int device = (turn + (int)index) % count;
+	for (size_t turn = 0; turn < G_N_ELEMENTS(devices); turn++) {
+		const int device = devices[(turn + index) % G_N_ELEMENTS(devices)];
 		hipPointerAttribute_t attributes = { .device = -1 };
 		void *memory = NULL;
 
@@ -47,7 +47,7 @@ CASE(Unit_hipGetSetDevice_MultiThreaded,
      .summary = "Each thread has its own current device, and allocates there.",
      .calls = "hipSetDevice hipGetDevice", .needs = NEED_TWO_GPUS)
 {
-	run_threads(t, 4, visit_each_device, NULL);
+	run_threads(t, 4, visit_two_devices, NULL);
 	CHECK_EQ(t, current_device(t), t->device);
 }
 

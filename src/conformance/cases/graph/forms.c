@@ -174,11 +174,20 @@ static void check_set(struct test *t, const struct scene *scene)
 	check_launch(t, scene, earlier, scene->first);
 }
 
+/* CUDA promises to update only copies of one dimension, and before 12.6 only such fills. */
+static bool can_update(struct test *t, const struct job *job)
+{
+	int driver = 0;
+
+	if (IS_AMD || !job->shape->rows)
+		return true;
+	CALL(t, hipDriverGetVersion(&driver));
+	return job->form->type == hipGraphNodeTypeMemset && driver >= 12060;
+}
+
 static void check_set_instantiated(struct test *t, const struct scene *scene)
 {
-	/* CUDA promises to update only copies of one dimension. */
-	if (scene->first->form->type == hipGraphNodeTypeMemcpy && scene->first->shape->rows &&
-	    !IS_AMD)
+	if (!can_update(t, scene->first))
 		return;
 
 	hipGraphExec_t executable = instantiate(t, scene->graph);

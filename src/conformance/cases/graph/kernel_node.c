@@ -102,7 +102,7 @@ CASE(Unit_hipGraphAddKernelNode_Positive_DynamicSharedMemory,
 	const uint32_t count = 4 * REVERSE_STATIC_WORDS;
 	const size_t bytes = count * sizeof(uint32_t);
 	const uint32_t *data = random_bytes(t, bytes);
-	uint32_t *reversed = host_bytes(t, bytes);
+	const uint32_t *reversed = host_reversal(t, data, count);
 	uint32_t *words = device_copy(t, data, bytes);
 	const hipKernelNodeParams launch = {
 		.func = HANDLE(reverse_in_shared),
@@ -114,8 +114,6 @@ CASE(Unit_hipGraphAddKernelNode_Positive_DynamicSharedMemory,
 	hipGraph_t graph = new_graph(t);
 	hipGraphNode_t node = NULL;
 
-	for (uint32_t i = 0; i < count; i++)
-		reversed[i] = data[count - 1 - i];
 	CALL(t, hipGraphAddKernelNode(&node, graph, NULL, 0, &launch));
 	run_graph(t, graph);
 	CHECK_DEVICE_DATA(t, words, reversed, bytes);
@@ -151,7 +149,8 @@ static int is_cooperative(struct test *t, hipGraphNode_t node)
 CASE(Unit_hipGraphKernelNodeSetAttribute_Positive_Cooperative,
      .summary =
 	     "A kernel node is not cooperative until it is made so, and can be made plain again.",
-     .calls = "hipGraphKernelNodeSetAttribute hipGraphKernelNodeGetAttribute")
+     .calls = "hipGraphKernelNodeSetAttribute hipGraphKernelNodeGetAttribute",
+     .needs = NEED_COOPERATIVE_LAUNCH)
 {
 	const struct scene scene = new_scene(t, &kernel_form, plain_shapes);
 
@@ -188,6 +187,8 @@ static hipAccessPolicyWindow window_on(struct test *t, const struct job *job)
 {
 	const size_t most_bytes = (size_t)device_properties(t)->accessPolicyMaxWindowSize;
 
+	if (!IS_AMD && !most_bytes)
+		test_skip(t, "needs caching windows, but the device reports no support");
 	return (hipAccessPolicyWindow){ .base_ptr = job->target,
 					.num_bytes = MIN(JOB_BYTES, most_bytes),
 					.hitRatio = 0.5F,
@@ -219,12 +220,10 @@ CASE(Unit_hipGraphKernelNodeSetAttribute_Positive_AccessPolicyWindow,
 }
 
 CASE(Unit_hipGraphKernelNodeSetAttribute_Negative_Parameters,
-     .summary = "Unknown attributes, nodes that are no kernels and impossible windows are refused.",
+     .summary = "Unknown attributes, and nodes that are no kernels, are refused.",
      .calls = "hipGraphKernelNodeSetAttribute hipGraphKernelNodeGetAttribute")
 {
 	const struct scene scene = new_scene(t, &kernel_form, plain_shapes);
-	const hipKernelNodeAttrValue sound = { .accessPolicyWindow = window_on(t, scene.first) };
-	hipKernelNodeAttrValue windows[] = { sound, sound, sound };
 	const struct {
 		const char *why;
 		hipGraphNode_t node;
@@ -246,6 +245,16 @@ CASE(Unit_hipGraphKernelNodeSetAttribute_Negative_Parameters,
 			t, hipGraphKernelNodeGetAttribute(misuse->node, misuse->attribute, &value),
 			hipErrorInvalidValue);
 	}
+}
+
+CASE(Unit_hipGraphKernelNodeSetAttribute_Negative_AccessPolicyWindow,
+     .summary = "A window with an impossible ratio, or whose misses persist, is refused.",
+     .calls = "hipGraphKernelNodeSetAttribute")
+{
+	const struct scene scene = new_scene(t, &kernel_form, plain_shapes);
+	const hipKernelNodeAttrValue sound = { .accessPolicyWindow = window_on(t, scene.first) };
+	hipKernelNodeAttrValue windows[] = { sound, sound, sound };
+
 	windows[0].accessPolicyWindow.hitRatio = -0.5F;
 	windows[1].accessPolicyWindow.hitRatio = 1.5F;
 	windows[2].accessPolicyWindow.missProp = hipAccessPropertyPersisting;
@@ -260,7 +269,7 @@ CASE(Unit_hipGraphKernelNodeSetAttribute_Negative_Parameters,
 
 CASE(Unit_hipGraphKernelNodeCopyAttributes_Functional,
      .summary = "Attributes are copied from the first node to the second, and not back.",
-     .calls = "hipGraphKernelNodeCopyAttributes")
+     .calls = "hipGraphKernelNodeCopyAttributes", .needs = NEED_COOPERATIVE_LAUNCH)
 {
 	hipGraphNode_t source = new_kernel_node(t);
 	hipGraphNode_t target = new_kernel_node(t);

@@ -172,13 +172,6 @@ CASE(Unit_hipGraphLaunch_Functional_MultipleLaunch,
 	CHECK_STATUS(t, hipGraphLaunch(NULL, streams[0]), hipErrorInvalidValue);
 }
 
-static void remove_folder(struct test *t, void *folder)
-{
-	(void)t;
-	g_rmdir(folder);
-	g_free(folder);
-}
-
 static size_t occurrences(const char *text, const char *word)
 {
 	size_t count = 0;
@@ -192,13 +185,7 @@ CASE(Unit_hipGraphDebugDotPrint_Functional,
      .summary = "The DOT file of a graph has its kernel, copies and edges; a bad path is an error.",
      .calls = "hipGraphDebugDotPrint")
 {
-	g_autoptr(GError) error = NULL;
-	char *folder = g_dir_make_tmp("gpuvet-XXXXXX", &error);
-
-	if (!folder)
-		test_skip(t, "needs a temporary folder: %s", error->message);
-	test_defer(t, remove_folder, folder);
-
+	const char *folder = temporary_folder(t);
 	g_autofree char *path = g_build_filename(folder, "graph.dot", NULL);
 	g_autofree char *text = NULL;
 	hipGraph_t graph = new_graph(t);

@@ -1,5 +1,6 @@
 /* Memory that graphs allocate and free. Every case frees what its launches allocated. */
 #include "conformance/cases/graph/nodes.h"
+#include "conformance/cases/pool/pools.h"
 
 /* Whole blocks of both vendors' allocators. */
 #define BLOCK_BYTES (4 * MIB)
@@ -14,11 +15,7 @@ struct passage {
 
 static hipMemAllocNodeParams block_parameters(const struct test *t)
 {
-	return (hipMemAllocNodeParams){
-		.poolProps = { .allocType = hipMemAllocationTypePinned,
-			       .location = { hipMemLocationTypeDevice, t->device } },
-		.bytesize = BLOCK_BYTES,
-	};
+	return (hipMemAllocNodeParams){ .poolProps = pool_properties(t), .bytesize = BLOCK_BYTES };
 }
 
 /* Kernels carry the data, since HIP looks up a copy's memory before a launch has mapped it. */
@@ -292,7 +289,8 @@ CASE(Unit_hipGraphUpload_Functional,
 	CALL(t, hipStreamSynchronize(stream));
 	CHECK_DATA(t, passage.result, host_bytes(t, KIB), KIB);
 	/* CUDA's upload backs the graph's allocations. HIP's has nothing to do. */
-	CHECK(t, graph_memory(t, hipGraphMemAttrReservedMemCurrent) > before || IS_AMD);
+	if (!IS_AMD)
+		CHECK_GT(t, graph_memory(t, hipGraphMemAttrReservedMemCurrent), before);
 	check_passes(t, &passage, executable);
 	CHECK_STATUS(t, hipGraphUpload(NULL, stream), hipErrorInvalidValue);
 }

@@ -1,5 +1,6 @@
 #include "conformance/cases/launch/launch.h"
 #include "conformance/gpu/modules.h"
+#include "conformance/gpu/vector_sum.h"
 #include "conformance/kernels/threads.h"
 
 #define NEW_LAUNCH(t, kernel)                                                         \
@@ -17,13 +18,11 @@ void check_launch_order(struct test *t, const struct launcher *launcher)
 		BYTES = WORDS * sizeof(uint32_t),
 	};
 	const uint32_t *source = pinned_copy(t, random_bytes(t, BYTES), BYTES);
-	uint32_t *reversed = host_bytes(t, BYTES);
+	const uint32_t *reversed = host_reversal(t, source, WORDS);
 	struct reverse_in_shared job = { device_bytes(t, BYTES), WORDS };
 	struct launch launch = NEW_LAUNCH(t, reverse_in_shared);
 	float elapsed_ms = -1;
 
-	for (size_t i = 0; i < WORDS; i++)
-		reversed[i] = source[WORDS - 1 - i];
 	launch.arguments = (void *[]){ &job };
 	launch.shared_bytes = BYTES - REVERSE_STATIC_WORDS * sizeof(uint32_t);
 	launch.stream = new_stream(t);

@@ -1,4 +1,5 @@
 #include "conformance/cases/managed/range.h"
+#include "conformance/cases/memory/pointers.h"
 #include "conformance/gpu/vector_sum.h"
 
 CASE(Unit_hipMallocManaged_CoherentTstWthAdvise,
@@ -56,10 +57,8 @@ CASE(Unit_hipMallocManaged_Advanced,
 static void check_last_byte_is_managed(struct test *t, size_t bytes)
 {
 	const uint8_t *memory = managed_bytes(t, bytes);
-	hipPointerAttribute_t attributes;
 
-	CALL(t, hipPointerGetAttributes(&attributes, memory + bytes - 1));
-	CHECK_EQ(t, attributes.type, hipMemoryTypeManaged);
+	CHECK_EQ(t, memory_type(t, memory + bytes - 1), hipMemoryTypeManaged);
 }
 
 CASE(Unit_hipMallocManaged_Positive_PointerType,

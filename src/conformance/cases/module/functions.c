@@ -1,5 +1,6 @@
 /* What a kernel reports of itself, and its settings. Those outlive a case, so each is put back. */
 #include "conformance/gpu/modules.h"
+#include "conformance/gpu/vector_sum.h"
 
 enum {
 	STATIC_BYTES = REVERSE_STATIC_WORDS * sizeof(uint32_t),
@@ -128,11 +129,9 @@ static void check_reverses(struct test *t, unsigned dynamic_bytes)
 	const uint32_t count = (STATIC_BYTES + dynamic_bytes) / sizeof(uint32_t);
 	const size_t bytes = count * sizeof(uint32_t);
 	const uint32_t *data = random_bytes(t, bytes);
-	uint32_t *reversed = host_bytes(t, bytes);
+	const uint32_t *reversed = host_reversal(t, data, count);
 	uint32_t *words = device_copy(t, data, bytes);
 
-	for (uint32_t i = 0; i < count; i++)
-		reversed[i] = data[count - 1 - i];
 	CALL(t, hipModuleLaunchKernel(function_of(t, REVERSER), 1, 1, 1, BLOCK_THREADS, 1, 1,
 				      dynamic_bytes, NULL,
 				      ARGUMENTS(reverse_in_shared, words, count), NULL));

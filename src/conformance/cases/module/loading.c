@@ -1,4 +1,5 @@
 /* Loading and unloading modules, and finding their kernels and variables. */
+#include "conformance/cases/memory/pointers.h"
 #include "conformance/gpu/modules.h"
 #include "conformance/gpu/vector_sum.h"
 
@@ -109,14 +110,6 @@ static void *variable_of(struct test *t, hipModule_t module, const char *name)
 	return address;
 }
 
-static bool is_device_memory(struct test *t, const void *address)
-{
-	hipPointerAttribute_t attributes = { 0 };
-
-	CALL(t, hipPointerGetAttributes(&attributes, address));
-	return attributes.type != hipMemoryTypeUnregistered;
-}
-
 CASE(Unit_hipModuleUnload_Positive_Basic,
      .summary = "Unloading takes a module's variables away, and leaves another copy of it working.",
      .calls = "hipModuleUnload")
@@ -126,10 +119,10 @@ CASE(Unit_hipModuleUnload_Positive_Basic,
 	const void *variable = variable_of(t, unloaded, "global_words");
 
 	check_adds(t, module_function(t, unloaded, "add_words"));
-	CHECK(t, is_device_memory(t, variable));
+	CHECK_NE(t, memory_type(t, variable), hipMemoryTypeUnregistered);
 	test_disown(t, unloaded);
 	CALL(t, hipModuleUnload(unloaded));
-	CHECK(t, !is_device_memory(t, variable));
+	CHECK_EQ(t, memory_type(t, variable), hipMemoryTypeUnregistered);
 	check_adds(t, module_function(t, kept, "add_words"));
 }
 

@@ -1,11 +1,6 @@
 /* Access and copies between GPUs, and what those calls promise on one. */
 #include "conformance/gpu/vector_sum.h"
 
-static int next_device(struct test *t)
-{
-	return (t->device + 1) % device_count(t);
-}
-
 static void *copy_on(struct test *t, int device, const void *data, size_t bytes)
 {
 	CALL(t, hipSetDevice(device));
@@ -62,15 +57,20 @@ CASE(Unit_hipDeviceGetP2PAttribute_Basic,
 		     hipErrorInvalidValue);
 }
 
-CASE(Unit_hipDeviceEnableDisablePeerAccess_positive,
-     .summary = "A kernel reads a peer's memory once allowed, and access is given and taken once.",
-     .calls = "hipDeviceEnablePeerAccess hipDeviceDisablePeerAccess", .needs = NEED_TWO_GPUS)
+static int reachable_peer(struct test *t)
 {
 	const int peer = next_device(t);
 
 	if (!can_access(t, peer))
 		test_skip(t, "needs a peer, but this GPU cannot reach GPU %d", peer);
+	return peer;
+}
 
+CASE(Unit_hipDeviceEnableDisablePeerAccess_positive,
+     .summary = "A kernel reads a peer's memory once allowed, and access is given and taken once.",
+     .calls = "hipDeviceEnablePeerAccess hipDeviceDisablePeerAccess", .needs = NEED_TWO_GPUS)
+{
+	const int peer = reachable_peer(t);
 	const uint32_t *terms = random_bytes(t, SUM_BYTES);
 	uint32_t *sum = device_bytes(t, SUM_BYTES);
 
@@ -90,7 +90,7 @@ CASE(Unit_hipExtGetLinkTypeAndHopCount_Positive_Basic,
      .summary = "The link between two GPUs is the same from either end.",
      .calls = "hipExtGetLinkTypeAndHopCount", .needs = NEED_AMD | NEED_TWO_GPUS)
 {
-	const int peer = next_device(t);
+	const int peer = reachable_peer(t);
 	struct {
 		uint32_t type, hops;
 	} out = { 0, 0 }, back = { UINT32_MAX, UINT32_MAX };
@@ -99,8 +99,6 @@ CASE(Unit_hipExtGetLinkTypeAndHopCount_Positive_Basic,
 		     hipErrorInvalidValue);
 	CHECK_STATUS(t, hipExtGetLinkTypeAndHopCount(peer, device_count(t), &out.type, &out.hops),
 		     hipErrorInvalidDevice);
-	if (!can_access(t, peer))
-		return;
 	CALL(t, hipExtGetLinkTypeAndHopCount(t->device, peer, &out.type, &out.hops));
 	CALL(t, hipExtGetLinkTypeAndHopCount(peer, t->device, &back.type, &back.hops));
 	CHECK_EQ(t, out.type, back.type);

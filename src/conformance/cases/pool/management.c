@@ -211,7 +211,7 @@ CASE(Unit_hipMemPoolSetGetAccess_Positive_MultipleGPU,
      .summary = "A peer has no access to a pool until it is given some.",
      .calls = "hipMemPoolSetAccess hipMemPoolGetAccess", .needs = NEED_MEMORY_POOLS | NEED_TWO_GPUS)
 {
-	const int peer = (t->device + 1) % device_count(t);
+	const int peer = next_device(t);
 	const hipMemAccessDesc access = { { hipMemLocationTypeDevice, peer },
 					  hipMemAccessFlagsProtReadWrite };
 	hipMemPool_t pool = new_pool(t, hipMemHandleTypeNone);

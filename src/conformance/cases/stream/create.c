@@ -82,7 +82,7 @@ CASE(Unit_hipStreamGetDevice_SetDiffDevice,
 {
 	hipStream_t stream = new_stream(t);
 
-	CALL(t, hipSetDevice((t->device + 1) % device_count(t)));
+	CALL(t, hipSetDevice(next_device(t)));
 	check_device_of(t, stream);
 }
 

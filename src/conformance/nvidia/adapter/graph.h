@@ -25,8 +25,6 @@ typedef cudaUserObject_t hipUserObject_t;
 #define hipErrorOperatingSystem cudaErrorOperatingSystem
 #define hipErrorStreamCaptureImplicit cudaErrorStreamCaptureImplicit
 #define hipErrorStreamCaptureInvalidated cudaErrorStreamCaptureInvalidated
-#define hipErrorStreamCaptureIsolation cudaErrorStreamCaptureIsolation
-#define hipErrorStreamCaptureMerge cudaErrorStreamCaptureMerge
 #define hipErrorStreamCaptureUnjoined cudaErrorStreamCaptureUnjoined
 #define hipErrorStreamCaptureUnmatched cudaErrorStreamCaptureUnmatched
 #define hipErrorStreamCaptureUnsupported cudaErrorStreamCaptureUnsupported
@@ -35,7 +33,6 @@ typedef cudaUserObject_t hipUserObject_t;
 #define hipAccessPropertyNormal cudaAccessPropertyNormal
 #define hipAccessPropertyPersisting cudaAccessPropertyPersisting
 #define hipAccessPropertyStreaming cudaAccessPropertyStreaming
-#define hipGraphDebugDotFlagsVerbose cudaGraphDebugDotFlagsVerbose
 #define hipGraphExecUpdateError cudaGraphExecUpdateError
 #define hipGraphExecUpdateErrorNodeTypeChanged cudaGraphExecUpdateErrorNodeTypeChanged
 #define hipGraphExecUpdateErrorTopologyChanged cudaGraphExecUpdateErrorTopologyChanged
@@ -168,12 +165,17 @@ static inline hipError_t hipGraphExecUpdate(hipGraphExec_t executable, hipGraph_
 	return status;
 }
 
+/* The last four are the runtime's, but fail on a driver that lacks these. */
 #define GRAPH_CALLS_ON_DRIVER(X)                                              \
 	X(hipDrvGraphAddMemcpyNode, cuGraphAddMemcpyNode)                     \
 	X(hipDrvGraphAddMemsetNode, cuGraphAddMemsetNode)                     \
 	X(hipDrvGraphExecMemcpyNodeSetParams, cuGraphExecMemcpyNodeSetParams) \
 	X(hipDrvGraphExecMemsetNodeSetParams, cuGraphExecMemsetNodeSetParams) \
-	X(hipDrvGraphMemcpyNodeSetParams, cuGraphMemcpyNodeSetParams)
+	X(hipDrvGraphMemcpyNodeSetParams, cuGraphMemcpyNodeSetParams)         \
+	X(hipGraphAddNode, cuGraphAddNode)                                    \
+	X(hipGraphExecNodeSetParams, cuGraphExecNodeSetParams)                \
+	X(hipGraphNodeSetParams, cuGraphNodeSetParams)                        \
+	X(hipStreamBeginCaptureToGraph, cuStreamBeginCaptureToGraph)
 
 #define CUDA_FILL(fill)                                                                      \
 	(&(CUDA_MEMSET_NODE_PARAMS){ (CUdeviceptr)(fill)->dst, (fill)->pitch, (fill)->value, \

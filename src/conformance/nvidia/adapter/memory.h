@@ -220,7 +220,6 @@ static inline CUDA_MEMCPY3D cuda_copy_3d(const HIP_MEMCPY3D *copy)
 #define hipDeviceMallocDefault 0U
 #define hipDeviceMallocFinegrained 1U
 #define hipDeviceMallocUncached 3U
-#define hipMemRangeCoherencyModeFineGrain 0
 #define hipExtMallocWithFlags(memory, bytes, flags) \
 	((void)(memory), (void)(bytes), (void)(flags), hipErrorNotSupported)
 #define hipMemPtrGetInfo(memory, bytes) ((void)(memory), (void)(bytes), hipErrorNotSupported)
