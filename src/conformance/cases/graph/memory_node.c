@@ -289,8 +289,7 @@ CASE(Unit_hipGraphUpload_Functional,
 	CALL(t, hipStreamSynchronize(stream));
 	CHECK_DATA(t, passage.result, host_bytes(t, KIB), KIB);
 	/* CUDA's upload backs the graph's allocations. HIP's has nothing to do. */
-	if (!IS_AMD)
-		CHECK_GT(t, graph_memory(t, hipGraphMemAttrReservedMemCurrent), before);
+	CHECK(t, graph_memory(t, hipGraphMemAttrReservedMemCurrent) > before || IS_AMD);
 	check_passes(t, &passage, executable);
 	CHECK_STATUS(t, hipGraphUpload(NULL, stream), hipErrorInvalidValue);
 }
