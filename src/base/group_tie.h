@@ -8,10 +8,15 @@ struct group_tie {
 	int ends[2]; /* -1 if the host refused a pipe. */
 };
 
-/* The kernel kills the group when this process ends. It may be this process's own. */
-struct group_tie group_tie(pid_t group);
+struct group_tie group_tie_new(void);
 
-/* Kills the group now. */
+/*
+ * Called by a group's leader, before it starts anything. The kernel then kills the group when the
+ * process that made the tie ends, which may be the leader itself.
+ */
+void group_tie_own_group(struct group_tie tie);
+
+/* Kills the group now, unless it is 0. */
 void group_tie_cut(struct group_tie tie, pid_t group);
 
 #endif

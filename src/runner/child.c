@@ -49,7 +49,7 @@ static void become_child(pid_t parent, int socket)
 		_exit(1);
 	closefrom(CHILD_SOCKET + 1);
 	/* What it starts must not keep a GPU after the parent, and its lock, are gone. */
-	group_tie(getpid());
+	group_tie_own_group(group_tie_new());
 }
 
 bool child_start(struct child *child, void (*serve)(int socket, const void *context),
