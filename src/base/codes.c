@@ -64,7 +64,8 @@ static const struct code_facts codes[CODE_COUNT] = {
 				 "Check that the bounds suit this model, then its cooling and its "
 				 "power supply." },
 	[CODE_CHECK_BLIND] = { "check-blind", VERDICT_FAIL,
-			       "A check missed a planted error, or did not cover all the work.",
+			       "A check missed a planted error or did not cover all the work, or a "
+			       "timer stood still.",
 			       "Trust no result from this device. Retest; if other devices do the "
 			       "same, report it as a gpuvet bug." },
 	[CODE_DEVICE_FAULT] = { "device-fault", VERDICT_FAIL,

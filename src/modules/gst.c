@@ -180,6 +180,10 @@ static bool run_gst(struct step *step, const void *own_config, GError **error)
 
 	if (!run_round(&round, load, error))
 		return false;
+	if (!(round.tally->gemm_s > 0))
+		return set_problem(
+			error, CODE_CHECK_BLIND,
+			"the GEMMs cannot have taken no time: the device's timer is wrong");
 
 	/* In less, the clocks are still rising. */
 	const double shortest_steady_s = 0.05;

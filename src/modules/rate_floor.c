@@ -57,10 +57,15 @@ static void judge_by_theory(const struct rate_floor *floor, struct step *step,
 void rate_floor_judge(const struct rate_floor *floor, struct step *step,
 		      const struct measured_rate *rate)
 {
+	/* Beyond any cache. A timer that stands still would otherwise meet every floor. */
+	const double impossible_gb_per_s = 2e5;
 	const double least = fmax(floor->min_gb_per_s, floor->min_share * rate->theory_gb_per_s);
 	g_autofree char *text = rate_text(rate->gb_per_s, rate->theory_gb_per_s);
 
-	if (rate->gb_per_s < least)
+	if (rate->gb_per_s > impossible_gb_per_s)
+		step_fail(step, CODE_CHECK_BLIND,
+			  "%s cannot have moved %s: the device's timer is wrong", rate->what, text);
+	else if (rate->gb_per_s < least)
 		step_fail(step, CODE_BELOW_FLOOR,
 			  "%s moved %s, below the floor of %.1f " BANDWIDTH_UNIT, rate->what, text,
 			  least);

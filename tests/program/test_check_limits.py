@@ -15,6 +15,10 @@ class Alone(CheckTest):
             self.assertEqual(run.steps[-1].code, code, (fake, run))
             self.assertIn(words, run.text)
 
+    def test_a_timer_that_stands_still_meets_no_floor(self):
+        for action, call in (("memory-rate", "stream_map"), ("memory", "memory_pass"), ("gemm-fp32", "gemm"), ("link-to-gpu", "copy")):
+            self.expect(["--only", action], [(f"{call}=takes:0", "check-blind", "the device's timer is wrong")])
+
     def test_memory_at_half_its_rate(self):
         slow = f"{MEMORY} stream_map=takes:2"
         self.expect(
