@@ -14,6 +14,8 @@ from harness import BUILD, GPUVET, ProgramTest, Run, config_text, gst
 
 RUNTIME = os.environ.get("GPUVET_HIP_6")
 HAS_ROCM = Path("/dev/kfd").exists() or Path("/opt/rocm").exists()
+# The runtime lacks these, so each case that makes one must declare it, and then skips.
+NEWER_CALLS = {"hipGraphExecGetFlags", "hipGraphNodeSetParams", "hipOccupancyAvailableDynamicSMemPerBlock"}
 needs_runtime = unittest.skipIf(not RUNTIME or HAS_ROCM, "GPUVET_HIP_6 is not set, or this machine has ROCm")
 
 
@@ -48,7 +50,7 @@ class NoDevice(ProgramTest):
 
     def test_it_has_every_call_that_the_plug_ins_bind_lazily(self):
         offered = symbols(Path(RUNTIME) / "lib/libamdhip64.so.6", "--defined-only")
-        for plugin, newer in (("amd", set()), ("conformance-amd", {"hipOccupancyAvailableDynamicSMemPerBlock"})):
+        for plugin, newer in (("amd", set()), ("conformance-amd", NEWER_CALLS)):
             wanted = symbols(self.plugins / f"{plugin}.so", "--undefined-only")
             self.assertIn("hipModuleLoadData", wanted)
             self.assertEqual(wanted - offered, newer)
