@@ -158,6 +158,16 @@ class SlurmScripts(ClusterTest, FakeHostTest):
         self.check_health("n1", "")
         self.assertIn("--since @1000000000", self.run_start(self.folder / "n1/health-check.jsonl")["commandLine"].replace("'", ""))
 
+    def test_it_does_not_write_through_links_in_its_folder(self):
+        precious = self.folder / "precious"
+        precious.write_text("kept")
+        os.utime(precious, (0, 1_000_000_001))
+        (self.folder / "n1").mkdir()
+        for name in ("health-check.jsonl", "health-check.stamp"):
+            (self.folder / "n1" / name).symlink_to(precious)
+        self.assertEqual(self.check_health("n1", ""), "")
+        self.assertEqual((precious.read_text(), precious.stat().st_mtime), ("kept", 1_000_000_001))
+
 
 class Monitoring(FakeHostTest):
     @unittest.skipUnless(shutil.which("systemd-analyze"), "systemd is not installed")
