@@ -99,7 +99,7 @@ bool link_config_finish(struct link_config *config, struct test_case *test_case,
 char *link_config_describe(const struct link_config *config, double forced_s)
 {
 	const double duration_s = chosen_duration_s(forced_s, config->duration_ms);
-	g_autofree char *largest = text_bytes((double)config->sizes.items[config->sizes.count - 1]);
+	g_autofree char *largest = text_bytes((double)largest_block(config));
 	GString *text = g_string_new(config->executor == EXECUTOR_DMA ? "by copy engine, "
 								      : "by copy kernel, ");
 

@@ -29,6 +29,11 @@ struct link_config {
 	struct rate_floor floor;
 };
 
+static inline uint64_t largest_block(const struct link_config *config)
+{
+	return config->sizes.items[config->sizes.count - 1];
+}
+
 extern const struct option_spec link_options[];
 
 /* Also gives the case the schedule that RVS's link modules have. */

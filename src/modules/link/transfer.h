@@ -35,11 +35,6 @@ enum {
 	MAX_QUEUED_COPIES = 256,
 };
 
-static inline uint64_t largest_block(const struct link_config *config)
-{
-	return config->sizes.items[config->sizes.count - 1];
-}
-
 struct transfer {
 	/* What the caller fills in. */
 	struct place from, to;
