@@ -5,13 +5,15 @@ import shlex
 import shutil
 from pathlib import Path
 
-from harness import GPUVET, ROOT, ProgramTest
+from harness import BUILD, GPUVET, ROOT, ProgramTest
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^    (\$ )?(?:sudo )?(?:build/)?((?:gpuvet|rvs) .*)\n((?:    .*\n)*)", re.M)
 # A synopsis has a word in capitals, or the shell's; a fleet needs Slurm.
 IS_NO_EXAMPLE = re.compile(r"[ \[][A-Z]{3,}\b|\$|^gpuvet fleet").search
 NEEDS_NO_GPU = re.compile(r"^gpuvet (arch|occupancy|catalog|report|help)|--(list|matrix|dry-run|print|platform cpu)\b").search
+NEEDS_CASES = re.compile(r"^gpuvet (test|catalog)\b").search
+HAS_CASES = any(BUILD.glob("plugins/conformance-[an]*"))
 
 
 def examples():
@@ -55,7 +57,10 @@ class Examples(ProgramTest):
         for command, shown in found:
             with self.subTest(command):
                 done = self.run_example(command)
-                if NEEDS_NO_GPU(command):
+                if NEEDS_CASES(command) and not HAS_CASES:
+                    self.assertEqual(done.returncode, 2, done)
+                    self.assertIn("(not-built)", done.stderr)
+                elif NEEDS_NO_GPU(command):
                     self.assertEqual(done.returncode, 0, done)
                     self.assertEqual(done.stdout, shown or done.stdout)
                 else:
