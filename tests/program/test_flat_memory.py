@@ -44,7 +44,9 @@ class FlatMemory(CheckTest):
     def assert_flat(self, command, usual_steps):
         """The results come through a pipe, so that the run cannot get far ahead of the scales."""
         reader, writer = os.pipe()
-        environment = self.environment() | dict(TMPDIR=str(self.folder), MALLOC_MMAP_THRESHOLD_="65536")
+        environment = self.environment() | dict(TMPDIR=str(self.folder))
+        # Buffers that were freed in the heap would stay in the weight, in amounts that vary from run to run.
+        environment |= dict(MALLOC_MMAP_THRESHOLD_="4096", MALLOC_TRIM_THRESHOLD_="0", MALLOC_TOP_PAD_="0")
         # ASan would keep what is freed, and a stack for each allocation.
         environment["ASAN_OPTIONS"] = "quarantine_size_mb=0:thread_local_quarantine_size_kb=0:malloc_context_size=0" \
                                       ":detect_stack_use_after_return=0"
