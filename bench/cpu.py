@@ -8,10 +8,12 @@ from gpuvet_run import alternate, output_of, print_heading, run_action
 
 SHAPES = [("fp32", 3000, 3000, 3000), ("fp64", 1001, 777, 2003), ("fp32", 300, 200, 250)]
 COPY_BYTES = 400_000_000
+MEM = f"module: mem, max_memory: {COPY_BYTES}"
 # Each module's keys and rate, and how many times that rate counts a byte that is copied.
 COPIERS = {
     "babel, copy": (f"module: babel, copy: true, array_size: {COPY_BYTES // 4}, num_iter: 6", "copy_mean_rate", 2),
-    "mem, marches": (f"module: mem, max_memory: {COPY_BYTES}, exclude: 0 1 3 4 5 6 7 8 9 10", "march_rate", 2),
+    "mem, marches of ones and zeros": (f"{MEM}, exclude: 0 1 3 4 5 6 7 8 9 10", "march_rate", 2),
+    "mem, marches of random words": (f"{MEM}, exclude: 0 1 2 3 5 6 7 8 9 10", "march_rate", 2),
     "pebb": (f"module: pebb, block_size: {COPY_BYTES}, duration: 0, hot_calls: 4, device_to_host: false", "link_rate", 1),
 }
 

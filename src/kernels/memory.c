@@ -92,13 +92,12 @@ INLINE void pass_word(const struct pass_range *range, struct pass_patterns patte
 							   : pattern_word(patterns.expected, index);
 		const word_quad flipped = actual ^ expected;
 
-		if (__builtin_expect((flipped[0] | flipped[1] | flipped[2] | flipped[3]) != 0, 0)) {
+		if (__builtin_expect((word_low(flipped) | word_high(flipped)) != 0, 0)) {
 			note_error(found, range, place, expected, actual);
 			return;
 		}
 	}
 	if (range->writes == WRITES_NOTHING ||
-
 	    (patterns.next && range->writes == WRITES_OFF_PERIOD &&
 	     is_on_period(patterns.next, index)))
 		return;
@@ -110,47 +109,90 @@ INLINE void pass_word(const struct pass_range *range, struct pass_patterns patte
 			   range->from ? ~actual : stream_word(patterns.stream, index));
 }
 
+/* A lane's words are at `first`, and from there `step` apart. */
+INLINE void pass_tile(const struct pass_range *range, struct pass_patterns patterns,
+		      struct lane_errors *found, uint64_t first, uint64_t step)
+{
+	word_quad words[PASS_DEPTH] = { 0 };
+
+#pragma GCC unroll 4
+	for (uint32_t i = 0; i < PASS_DEPTH; i++) {
+		if (range->from && first + i * step < range->words)
+			words[i] = load_word((const GLOBAL word_quad *)range->from +
+					     (first + i * step));
+	}
+#pragma GCC unroll 4
+	for (uint32_t i = 0; i < PASS_DEPTH; i++) {
+		if (first + i * step < range->words)
+			pass_word(range, patterns, found, first + i * step, words[i]);
+	}
+}
+
 /* A wave takes a tile of PASS_DEPTH words a lane at a time. Descending mirrors the whole range. */
 INLINE void run_pass(const struct pass_range *range, struct pass_patterns patterns)
 {
-	const GLOBAL word_quad *from = (const GLOBAL word_quad *)range->from;
 	const uint64_t tile_words = (uint64_t)PASS_DEPTH * WAVE_LANES;
 	/* Keeps the tiles of a descending pass aligned as well. */
 	const uint64_t tiles = divide_up(range->words, tile_words);
 	const uint64_t last = tiles * tile_words - 1;
+	const uint64_t step = range->descends ? -(uint64_t)WAVE_LANES : WAVE_LANES;
 	const struct walk walk = wave_walk(tiles);
-	struct lane_errors found = { 0 };
-	uint64_t covered = 0;
 
-	for (uint64_t tile = walk.first; tile < walk.end; tile += walk.step) {
-		const uint64_t upward = tile * tile_words + lane_index();
-		const uint64_t first = range->descends ? last - upward : upward;
-		const uint64_t step = range->descends ? -(uint64_t)WAVE_LANES : WAVE_LANES;
-		word_quad words[PASS_DEPTH] = { 0 };
+#pragma GCC unroll 1
+	for (uint64_t tile = walk.first; tile < walk.end;) {
+		struct lane_errors found = { 0 };
+		uint64_t covered = 0;
 
-#pragma GCC unroll 4
-		for (uint32_t i = 0; i < PASS_DEPTH; i++) {
-			if (range->from && first + i * step < range->words)
-				words[i] = load_word(from + (first + i * step));
-		}
-#pragma GCC unroll 4
-		for (uint32_t i = 0; i < PASS_DEPTH; i++) {
-			if (first + i * step < range->words)
-				pass_word(range, patterns, &found, first + i * step, words[i]);
-		}
-		covered += smaller(tile_words,
-				   range->words - (range->descends ? tiles - 1 - tile : tile) *
-							  tile_words);
+		/* A GPU publishes after each tile: findings held longer cost registers, and so
+		 * speed. */
+		do {
+			const uint64_t upward = tile * tile_words + lane_index();
+			const uint64_t lowest =
+				(range->descends ? tiles - 1 - tile : tile) * tile_words;
+
+			pass_tile(range, patterns, &found, range->descends ? last - upward : upward,
+				  step);
+			covered += smaller(tile_words, range->words - lowest);
+			tile += walk.step;
+		} while (WAVE_LANES == 1 && tile < walk.end);
+		coverage_add(&((GLOBAL struct memory_status *)range->status)->words, covered);
+		if (wave_any(found.words != 0))
+			publish(found, range);
 	}
-	coverage_add(&((GLOBAL struct memory_status *)range->status)->words, covered);
-	if (wave_any(found.words != 0))
-		publish(found, range);
 }
 
-KERNEL void memory_pass(struct memory_pass job)
+INLINE void pass_of_kind(struct memory_pass job, enum word_kind kind)
 {
+	job.expected.kind = job.next.kind = kind;
 	run_pass(&job.range,
 		 (struct pass_patterns){ .expected = &job.expected, .next = &job.next });
+}
+
+/* Each kind is compiled apart, so that its loop holds no test of it. */
+KERNEL void memory_pass(struct memory_pass job)
+{
+	const enum word_kind kind = job.range.from ? job.expected.kind : job.next.kind;
+
+	switch (kind) {
+	case WORDS_SOLID:
+		pass_of_kind(job, WORDS_SOLID);
+		break;
+	case WORDS_WALKING:
+		pass_of_kind(job, WORDS_WALKING);
+		break;
+	case WORDS_ADDRESS:
+		pass_of_kind(job, WORDS_ADDRESS);
+		break;
+	case WORDS_SHIFTED:
+		pass_of_kind(job, WORDS_SHIFTED);
+		break;
+	case WORDS_RANDOM:
+		pass_of_kind(job, WORDS_RANDOM);
+		break;
+	case WORDS_MODULO:
+		pass_of_kind(job, WORDS_MODULO);
+		break;
+	}
 }
 
 KERNEL void stream_pass(struct stream_pass job)

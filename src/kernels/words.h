@@ -4,23 +4,23 @@
 
 #include "kernels/memory_kernels.h"
 
+typedef uint64_t word_pair __attribute__((vector_size(16)));
 typedef float float_quad __attribute__((vector_size(16)));
 typedef double double_pair __attribute__((vector_size(16)));
 
 INLINE word_quad word_from_halves(uint64_t low, uint64_t high)
 {
-	return (word_quad){ (uint32_t)low, (uint32_t)(low >> 32), (uint32_t)high,
-			    (uint32_t)(high >> 32) };
+	return (word_quad)(word_pair){ low, high };
 }
 
 INLINE uint64_t word_low(word_quad word)
 {
-	return (uint64_t)word[1] << 32 | word[0];
+	return ((word_pair)word)[0];
 }
 
 INLINE uint64_t word_high(word_quad word)
 {
-	return (uint64_t)word[3] << 32 | word[2];
+	return ((word_pair)word)[1];
 }
 
 INLINE bool is_on_period(const struct word_pattern *pattern, uint64_t index)
@@ -41,10 +41,10 @@ INLINE word_quad upright_word(const struct word_pattern *pattern, uint64_t index
 	case WORDS_ADDRESS:
 		return word_from_halves(index * WORD_BYTES, ~(index * WORD_BYTES));
 	case WORDS_SHIFTED: {
-		const uint32_t place = (uint32_t)index * 4 + pattern->shift;
+		const uint32_t place = ((uint32_t)index * 4 + pattern->shift) % 32;
+		const word_quad first = { 1, 2, 4, 8 };
 
-		return (word_quad){ 1U << place % 32, 1U << (place + 1) % 32,
-				    1U << (place + 2) % 32, 1U << (place + 3) % 32 };
+		return first << place | first >> (32 - place) % 32;
 	}
 	case WORDS_RANDOM: {
 		const uint64_t low = random_bits(pattern->value, index);

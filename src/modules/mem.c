@@ -43,7 +43,7 @@ static const struct option_spec mem_options[] = {
 	  .help = "Milliseconds that all repeats together may take; 0 is the default." },
 	{ "fade_time", UINT(fade_ms), .fallback = "10000", .max = 1e12,
 	  .help = "Milliseconds in each of bit fade's two waits; at most half of `--duration`." },
-	{ "thrds_per_blk", UINT(block_threads), .fallback = "128", .min = 1,
+	{ "thrds_per_blk", UINT(block_threads), .fallback = "64", .min = 1,
 	  .max = MAX_BLOCK_THREADS, .help = "Threads in a block, rounded up to a multiple of 64." },
 	{ "stress", OPTION_BOOL(struct mem_config, stress), .fallback = "false",
 	  .help = "No effect, as in RVS: test 11 runs unless it is excluded." },
