@@ -10,9 +10,8 @@ enum {
 	WORD_BITS = 128,
 	/* A pass loads this many words a lane before it uses one. */
 	PASS_DEPTH = 4,
-	/* Likewise: the most for a copy, and the number for a stream kernel that writes. */
+	/* Likewise: the most for a copy. */
 	COPY_DEPTH = 8,
-	MAP_DEPTH = 2,
 	MODULO_PERIOD = 20,
 	/* Of a flood of wrong words, so many are kept, and so many have their bits counted. */
 	KEPT_ERRORS = 4,
@@ -99,7 +98,7 @@ struct pass_range {
 	struct memory_status *status;
 };
 
-/* Reads each word, compares it and writes the next pattern, in one go. */
+/* Reads each word, compares it and writes the next pattern, of the same kind, in one go. */
 struct memory_pass {
 	struct pass_range range;
 	struct word_pattern expected, next;

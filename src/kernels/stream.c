@@ -12,37 +12,29 @@ INLINE word_quad stream_load(const struct stream_run *run, const void *array, ui
 	return run->loads_once ? load_streaming(word) : load_word(word);
 }
 
+/* One word at a time: with more in flight DRAM sees a wider window of addresses, and is slower. */
 INLINE void map_words(const struct stream_run *run, enum stream_op op)
 {
-	const uint64_t tile_words = (uint64_t)MAP_DEPTH * WAVE_LANES;
-	const struct walk walk = wave_walk(divide_up(run->words, tile_words));
+	const struct walk walk = wave_walk(divide_up(run->words, WAVE_LANES));
+	const uint64_t end = smaller(walk.end * WAVE_LANES, run->words);
 
-	for (uint64_t tile = walk.first; tile < walk.end; tile += walk.step) {
-		const uint64_t first = tile * tile_words + lane_index();
-		word_quad a[MAP_DEPTH] = { 0 };
-		word_quad b[MAP_DEPTH] = { 0 };
+#pragma GCC unroll 1
+	for (uint64_t index = walk.first * WAVE_LANES + lane_index(); index < end;
+	     index += walk.step * WAVE_LANES) {
+		GLOBAL word_quad *to = (GLOBAL word_quad *)run->c + index;
+		word_quad a = { 0 };
+		word_quad b = { 0 };
 
-#pragma GCC unroll 2
-		for (uint64_t i = 0; i < MAP_DEPTH; i++) {
-			const uint64_t index = smaller(first + i * WAVE_LANES, run->words - 1);
-
-			if (op == STREAM_WRITE)
-				a[i] = stream_input(&run->inputs, 0, index);
-			else if (op != STREAM_MUL)
-				a[i] = stream_load(run, run->a, index);
-			if (op >= STREAM_MUL)
-				b[i] = stream_load(run, run->b, index);
-		}
-#pragma GCC unroll 2
-		for (uint64_t i = 0; i < MAP_DEPTH; i++) {
-			const uint64_t index = first + i * WAVE_LANES;
-			const word_quad result = stream_result(&run->inputs, op, a[i], b[i]);
-
-			if (index < run->words && run->stores_once)
-				store_once((GLOBAL word_quad *)run->c + index, result);
-			else if (index < run->words)
-				store_word((GLOBAL word_quad *)run->c + index, result);
-		}
+		if (op == STREAM_WRITE)
+			a = stream_input(&run->inputs, 0, index);
+		else if (op != STREAM_MUL)
+			a = stream_load(run, run->a, index);
+		if (op >= STREAM_MUL)
+			b = stream_load(run, run->b, index);
+		if (run->stores_once)
+			store_once(to, stream_result(&run->inputs, op, a, b));
+		else
+			store_word(to, stream_result(&run->inputs, op, a, b));
 	}
 }
 

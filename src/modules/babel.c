@@ -72,11 +72,13 @@ static const struct option_spec babel_options[] = {
 		  "made on the device." },
 	{ "nontemporal", OPTION_WORD(struct babel_config, nontemporal), .words = nontemporal_modes,
 	  .fallback = "all", .help = "Which accesses ask the caches not to keep their data." },
-	{ "tb_size", UINT(block_threads), .fallback = "512", .min = 1, .max = MAX_BLOCK_THREADS,
-	  .help = "Threads in a block, rounded up to a multiple of 64." },
+	{ "tb_size", UINT(block_threads), .min = 1, .max = MAX_BLOCK_THREADS,
+	  .help = "Threads in a block, rounded up to a multiple of 64. By default 256; but on "
+		  "arrays of 32 MiB or more in a GPU's own memory, each kernel that writes first "
+		  "tries several sizes and keeps the fastest." },
 	{ "dwords_per_lane", UINT(dwords_per_lane), .fallback = "4", .min = 1, .max = 1024,
-	  .help = "With the next key, the 32-bit words that a thread writes; at least 8." },
-	{ "chunks_per_block", UINT(chunks_per_block), .fallback = "2", .min = 1, .max = 1024,
+	  .help = "With the next key, the 32-bit words that a thread writes; at least 4." },
+	{ "chunks_per_block", UINT(chunks_per_block), .fallback = "1", .min = 1, .max = 1024,
 	  .help = "Multiplies that. Accesses are always 16 bytes." },
 	{ "mibibytes", FLAG(in_mebibytes), .help = "Print MiB/s. Results files always have GB/s." },
 	{ "o/p_csv", FLAG(as_csv), .help = "Print each kernel's rates as values with commas." },
@@ -160,6 +162,21 @@ static unsigned count_kernels(const struct babel_config *config)
 	for (size_t op = 0; op < STREAM_OPS; op++)
 		count += config->runs[op];
 	return count;
+}
+
+static bool tune_kernels(struct stream *stream, const struct babel_config *config, GError **error)
+{
+	const double least_array_bytes = 0x1p25;
+
+	/* The CPU has no blocks, and short calls cannot tell one size from another. */
+	if (config->block_threads != UINT_ABSENT || stream->step->info->shares_host_memory ||
+	    stream_bytes_moved(stream, STREAM_READ) < least_array_bytes)
+		return true;
+	for (enum stream_op op = STREAM_READ; op < STREAM_OPS; op++) {
+		if (config->runs[op] && !stream_tune(stream, op, error))
+			return false;
+	}
+	return true;
 }
 
 static bool run_kernels(struct stream *stream, const struct babel_config *config, GError **error)
@@ -270,12 +287,16 @@ static bool run_babel(struct step *step, const void *own_config, GError **error)
 		.loads_once = config->nontemporal & ONCE_LOADS,
 		.stores_once = config->nontemporal & ONCE_STORES,
 		.block_threads =
-			(uint32_t)divide_up(config->block_threads, LARGEST_WAVE) * LARGEST_WAVE,
-		.words_per_thread = (uint32_t)larger(
-			config->dwords_per_lane * config->chunks_per_block / 4, MAP_DEPTH),
+			config->block_threads == UINT_ABSENT
+				? BLOCK_THREADS
+				: (uint32_t)divide_up(config->block_threads, LARGEST_WAVE) *
+					  LARGEST_WAVE,
+		.words_per_thread =
+			(uint32_t)larger(config->dwords_per_lane * config->chunks_per_block / 4, 1),
 	};
 	struct stream stream;
 	const bool passed = stream_open(&stream, step, &request, error) &&
+			    tune_kernels(&stream, config, error) &&
 			    run_kernels(&stream, config, error) && judge(&stream, config);
 
 	stream_close(&stream);

@@ -11,6 +11,7 @@
  * allocation and the PCIe link's present generation. With `sysfs_link` the link is read from sysfs,
  * and with `link_wakes` it is at full speed once the worker has copied something.
  * The first `hidden` addresses on the bus are left out, as a mask would have it.
+ * With `best_block`, a stream_map takes 1 ms more in blocks of any other size.
  * `partitions` devices in a row share one GPU, and with `vm` the host is a virtual machine.
  *
  * The call `identify` takes gfx:N or sm:N for the architecture, units:N, and lanes:N or slot:N for
@@ -178,6 +179,8 @@ static bool launch(struct device *device, enum queue_id queue, enum kernel kerne
 		end_work(&call, ((const struct memory_copy *)arguments)->to);
 	} else if (kernel == KERNEL_STREAM_MAP) {
 		end_work(&call, ((const struct stream_map *)arguments)->run.c);
+		if (grid.block_threads != script_setting("best_block", grid.block_threads))
+			fake_clock_s += 1e-3;
 	} else if (kernel == KERNEL_MEMORY_PASS || kernel == KERNEL_STREAM_SUM) {
 		end_work(&call, NULL);
 	}

@@ -202,6 +202,22 @@ class BabelOnFakeDevices(ProgramTest):
         self.assertIn("triad best 3.0 GB/s (75.0% of the theoretical rate)", run.stdout)
         self.assertIn("copy,1907.349,", self.run_babel("", mibibytes=True, **{"o/p_csv": True}).stdout)
 
+    def copy_a_large_array(self, fake, **keys):
+        return self.run_actions([babel(array_size=8_500_000, copy=True, **keys)], fake=fake).step
+
+    def test_the_fastest_block_is_found_unless_the_config_names_one(self):
+        for fake, keys, rate in (
+            ("best_block=128", {}, 68),
+            ("best_block=1024", {}, 68),
+            ("best_block=512 stream_map@3=takes:50", {}, 68),
+            ("best_block=512", dict(tb_size=256), 34),
+        ):
+            step = self.copy_a_large_array(fake, **keys)
+            self.assertAlmostEqual(step.measurements["copy_worst_rate"], rate, msg=fake)
+
+    def test_a_wrong_result_in_a_trial_of_blocks_fails(self):
+        self.assertEqual(self.copy_a_large_array("stream_map@9=flip").code, "memory-error")
+
     def test_floors(self):
         for fake, keys, code, warns in (
             ("memory_speed=4", {}, "pass", False),

@@ -51,10 +51,11 @@ static bool launch(const struct stream *stream, enum kernel kernel, enum stream_
 		.stores_once = request->stores_once,
 		.totals = stream->totals,
 	};
-	const uint64_t block_words = (uint64_t)request->block_threads * request->words_per_thread;
+	const uint64_t block_words =
+		(uint64_t)stream->block_threads[op] * request->words_per_thread;
 	/* A sum ends with atomic additions, so it takes few, long-lived waves. */
 	const struct grid grid = {
-		.block_threads = request->block_threads,
+		.block_threads = stream->block_threads[op],
 		.blocks = is_sum(op) ? request->sum_blocks : divide_up(request->words, block_words),
 		.max_waves = divide_up(request->words, LARGEST_WAVE),
 	};
@@ -122,15 +123,22 @@ static bool allocate(struct stream *stream, GError **error)
 	       checker_open(&stream->checker, device, (uint64_t)needed, error);
 }
 
-bool stream_open(struct stream *stream, struct step *step, const struct stream_request *request,
-		 GError **error)
+static void announce(const struct stream *stream, const char *activity)
 {
 	const double slowest_bytes_per_s = 1e8;
 
-	*stream = (struct stream){ .step = step, .request = *request };
-	step_heartbeat(step, "filling the arrays",
-		       start_up_allowance_s(step->options) +
+	step_heartbeat(stream->step, activity,
+		       start_up_allowance_s(stream->step->options) +
 			       array_bytes(stream) / slowest_bytes_per_s);
+}
+
+bool stream_open(struct stream *stream, struct step *step, const struct stream_request *request,
+		 GError **error)
+{
+	*stream = (struct stream){ .step = step, .request = *request };
+	for (size_t op = 0; op < STREAM_OPS; op++)
+		stream->block_threads[op] = request->block_threads;
+	announce(stream, "filling the arrays");
 	return allocate(stream, error) &&
 	       pass(stream, ARRAY_A, STREAM_READ, false, WRITES_ALL, error) &&
 	       pass(stream, ARRAY_B, STREAM_DOT, false, WRITES_ALL, error) &&
@@ -263,6 +271,37 @@ bool stream_collect(struct stream *stream, GError **error)
 		times->longest_s = fmax(times->longest_s, each_s);
 		times->total_s += each_s * (double)call->repeats;
 		times->calls += call->repeats;
+	}
+	return true;
+}
+
+bool stream_tune(struct stream *stream, enum stream_op op, GError **error)
+{
+	/* The size sets how many loads are in flight: an H100 likes fewer than an H200. */
+	static const uint32_t sizes[] = { 128, 256, 512, 768, 1024 };
+	/* So that one stall cannot rule out a size. */
+	const size_t tries = 2;
+	const struct queue_ops *queue = stream->request.device->platform->queue;
+	double shortest_s = (double)INFINITY;
+
+	if (is_sum(op))
+		return true;
+	announce(stream, "trying sizes of blocks");
+	for (size_t i = 0; i < tries * G_N_ELEMENTS(sizes); i++) {
+		stream->block_threads[op] = sizes[i % G_N_ELEMENTS(sizes)];
+		if (!stream_queue(stream, op, 1, true, error))
+			return false;
+	}
+	if (!stream_collect(stream, error))
+		return false;
+	for (size_t i = 0; i < tries * G_N_ELEMENTS(sizes); i++) {
+		double seconds = 0;
+
+		if (!queue->elapsed(stream->calls[i].start, stream->calls[i].end, &seconds, error))
+			return false;
+		if (seconds < shortest_s)
+			stream->block_threads[op] = sizes[i % G_N_ELEMENTS(sizes)];
+		shortest_s = fmin(shortest_s, seconds);
 	}
 	return true;
 }

@@ -13,7 +13,7 @@ struct stream_request {
 	struct stream_inputs inputs;
 	uint64_t words; /* In each array. */
 	bool loads_once, stores_once;
-	uint32_t block_threads;
+	uint32_t block_threads; /* Until stream_tune() finds better. */
 	uint32_t words_per_thread;
 	uint64_t sum_blocks; /* 0 fills the device. */
 };
@@ -46,6 +46,7 @@ struct stream {
 	struct stream_call calls[STREAM_BATCH];
 	size_t call_count;
 	bool has_injected;
+	uint32_t block_threads[STREAM_OPS];
 	struct stream_times times[STREAM_OPS];
 };
 
@@ -65,5 +66,8 @@ bool stream_queue(struct stream *stream, enum stream_op op, uint64_t repeats, bo
 
 /* Waits, judges the results, and adds up the times. */
 bool stream_collect(struct stream *stream, GError **error);
+
+/* Tries a kernel in blocks of several sizes, and keeps the fastest. Nothing may be queued. */
+bool stream_tune(struct stream *stream, enum stream_op op, GError **error);
 
 #endif
