@@ -122,20 +122,34 @@ static bool run_exact_call(struct engine *engine, uint64_t seed, GError **error)
 	       judge_status(engine, STAGE_EXACT, &status, 1, error);
 }
 
+/* Memory is many times faster than a link, so such an upload outlasts the check. */
+static bool precedes_long_upload(const struct engine *engine)
+{
+	const struct buffer *buffers = engine->workspace.buffers;
+	const uint64_t least_speed_ratio = 8;
+
+	return engine->config->copy_matrix && engine->config->hot_calls == 1 &&
+	       least_speed_ratio * (buffers[BUFFER_A].step_bytes + buffers[BUFFER_B].step_bytes) >=
+		       buffers[BUFFER_REFERENCE].step_bytes;
+}
+
 /*
  * A check that is short beside its GEMM runs during the next one, on the units that its last tiles
- * leave idle. A longer one would eat into the time that is counted as the GEMM's.
+ * leave idle. A longer one would eat into the time that is counted as the GEMM's, unless an upload
+ * comes first.
  */
 static bool compute_and_digest(struct engine *engine, GError **error)
 {
-	const double short_share = 0.03;
+	const double short_share = 0.05;
 	double call_s = 0;
 	double check_s = 0;
 
 	if (!compute_reference(engine, &call_s, error) ||
 	    !engine_record_digests(engine, &check_s, error))
 		return false;
-	engine->check_queue = check_s <= short_share * call_s ? QUEUE_SIDE : QUEUE_MAIN;
+	engine->check_queue = check_s <= short_share * call_s || precedes_long_upload(engine)
+				      ? QUEUE_SIDE
+				      : QUEUE_MAIN;
 	return true;
 }
 
