@@ -92,12 +92,21 @@ static bool copy_together(struct sweep *sweep, uint64_t size, uint64_t copies, d
 	return true;
 }
 
+static uint64_t copies_with_room(const struct sweep *sweep, uint64_t size)
+{
+	uint64_t copies = MAX_QUEUED_COPIES;
+
+	for (size_t i = 0; i < sweep->count; i++)
+		copies = smaller(copies, sweep->transfers[i].bytes / size);
+	return copies;
+}
+
 static bool run_calls(struct sweep *sweep, size_t size_index, uint64_t calls, bool is_timed,
 		      GError **error)
 {
 	const struct link_step *shared = sweep->shared;
 	const uint64_t size = shared->config->sizes.items[size_index];
-	const uint64_t together = smaller(sweep->transfers[0].bytes / size, MAX_QUEUED_COPIES);
+	const uint64_t together = copies_with_room(sweep, size);
 	const bool is_forced = shared->step->options->duration_s > 0;
 	g_autofree double *seconds = g_new(double, sweep->count);
 

@@ -73,20 +73,27 @@ static bool open_end(struct transfer *transfer, const struct place *place, struc
 	       checker_collect(&end->checker, CODE_CORRUPT_TRANSFER, transfer->step, error);
 }
 
+static bool has_host_end(const struct transfer *transfer)
+{
+	return transfer->from.kind == PLACE_HOST || transfer->to.kind == PLACE_HOST;
+}
+
 static uint64_t default_blocks(const struct transfer *transfer, size_t sharers)
 {
 	/* Few enough that all sharers are on the device together. */
 	const uint64_t share = divide_up(MAX(transfer->driver->info.units, 1), sharers);
-	const bool has_host_end =
-		transfer->from.kind == PLACE_HOST || transfer->to.kind == PLACE_HOST;
 
-	return has_host_end ? MIN(share, HOST_LINK_BLOCKS) : share;
+	return has_host_end(transfer) ? MIN(share, HOST_LINK_BLOCKS) : share;
 }
 
 /* With room for several copies, since one alone is timed together with its own start. */
-static uint64_t buffer_bytes(const struct link_config *config)
+static uint64_t buffer_bytes(const struct transfer *transfer)
 {
-	const uint64_t ample_bytes = UINT64_C(64) << 20;
+	const struct link_config *config = transfer->config;
+	/* Copies between devices are quicker, so it takes more of them. */
+	const uint64_t spare_bytes =
+		has_host_end(transfer) ? 0 : transfer->driver->info.memory_bytes / 256;
+	const uint64_t ample_bytes = CLAMP(spare_bytes, UINT64_C(64) << 20, UINT64_C(512) << 20);
 	const uint64_t block = largest_block(config);
 	const uint64_t copies = smaller(config->hot_calls, MAX_QUEUED_COPIES);
 
@@ -103,7 +110,7 @@ bool transfer_open(struct transfer *transfer, struct step *step, const struct li
 	name_place(&transfer->to, link->destination, sizeof(link->destination));
 	transfer->step = step;
 	transfer->config = config;
-	transfer->bytes = buffer_bytes(config);
+	transfer->bytes = buffer_bytes(transfer);
 	transfer->seed = random_bits(random_bits(step->seed, g_str_hash(link->source)),
 				     g_str_hash(link->destination));
 	transfer->grid = (struct grid){
