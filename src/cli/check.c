@@ -99,7 +99,8 @@ static void begin_rotation(struct rotation *rotation, uint64_t number)
 		struct test_case *test_case = g_ptr_array_index(check->config.cases, i);
 
 		g_free(test_case->replay);
-		test_case->replay = replay_of(check, test_case);
+		/* A watch sees nothing without the actions that ran beside it. */
+		test_case->replay = replay_of(check, test_case->watch ? NULL : test_case);
 	}
 }
 
@@ -265,7 +266,7 @@ int command_check(char **arguments)
 		"  passive    Inventory, counters, link and kernel log. Opens no GPU\n"
 		"  quick      Also all memory, every unit, every GEMM format and the link "
 		"(default)\n"
-		"  standard   Also every memory test, sustained power, swings and peer links\n"
+		"  standard   Also ten memory tests, sustained power and heat, swings, peer links\n"
 		"  burn-in    All of it in rotation, on fresh seeds, for 4h\n\n"
 		"Here --duration is how long the level is repeated.");
 	g_autoptr(GError) error = NULL;

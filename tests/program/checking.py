@@ -23,13 +23,14 @@ class CheckTest(ProgramTest):
     def check(self, *flags, fake=None):
         return self.own_command("check", *flags, fake=fake)
 
-    def stopped_at(self, text, *flags, fake):
-        """Checks the config, and sends SIGTERM once the results hold the text."""
+    def stopped_at(self, text, *flags, fake, then=lambda: None):
+        """Checks the config. Once the results hold the text, it calls `then` and sends SIGTERM."""
         command = [GPUVET, "check", self.config, "--platform", "fake", "--results", self.results, *flags]
         pipes = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
         with subprocess.Popen(command, env=self.environment(fake), **pipes) as process:
             try:
                 self.wait_for_results(text)
+                then()
             finally:
                 process.send_signal(signal.SIGTERM)
             return self.finish(process)

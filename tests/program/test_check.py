@@ -8,6 +8,7 @@ import signal
 from checking import CheckTest
 from fake_host import FakeHostTest, address
 from harness import action, config_text, gst
+from inspecting import SysfsTest
 
 LEVELS = ("passive", "quick", "standard", "burn-in")
 OPENED = "a vendor's library prints this"
@@ -82,6 +83,44 @@ class Levels(CheckTest):
         self.config.write_text(config_text([action("idle", parallel="perhaps"), gst()]))
         run = self.check(self.config, fake="")
         self.assertEqual((run.status, run.steps, run.errors), (2, [], ["bad-input"]))
+
+
+class Standard(CheckTest, SysfsTest):
+    def setUp(self):
+        super().setUp()
+        text = self.edited("standard", "&load 1000", "&load 20").read_text()
+        self.config.write_text(re.sub(r"- \{name: gemm-.*\n", "", text.replace("64MiB", "256KiB")))
+
+    def test_it_names_every_module(self):
+        modules = set(re.findall(r"(?m)^  (\w+) ", self.gpuvet("help").stdout.partition("Modules:")[2]))
+        named = set(re.findall(r"module: (\w+)", self.gpuvet("check", "standard", "--print").stdout))
+        # perf is one batch of gst.
+        self.assertEqual(modules - named, {"perf"})
+
+    def test_a_healthy_card_passes_each_action_and_is_described(self):
+        run = self.check(self.config, fake="sensors=idle:100 sensors=temperature:110")
+        self.assertEqual([step.name for step in run.steps if step.code != "pass"], ["peer-links"], run)
+        self.assertNotIn("warning", run.text)
+        facts = {name: value for step in run.steps for name, value in step.measurements.items()}
+        self.assertEqual((facts["properties.simd_count"], facts["kernel_driver"]), ("1216", "amdgpu"))
+        self.assertEqual(facts["bar1_size"], 16 << 30)
+
+    def test_heat_and_a_missing_bar_fail(self):
+        self.set_bars({0: None})
+        run = self.check(self.config, fake="sensors=idle:100 sensors=temperature:115")
+        failed = {step.name: step.code for step in run.steps if step.verdict == "fail"}
+        self.assertEqual(failed, {"windows": "not-as-required", "heat-watch": "out-of-bounds", "heat": "overheated"})
+
+    def test_a_link_that_narrows_during_a_load_fails_and_replays_with_the_loads(self):
+        def narrow():
+            self.write(self.card, current_link_width=8)
+            self.wait_for_results("went from")
+
+        self.config.write_text(self.config.read_text().replace("&load 20", "&load 1000000000"))
+        run = self.stopped_at('"load-bf16"', fake="", then=narrow)
+        (watch,) = [step for step in run.steps if step.name == "link-watch"]
+        self.assertEqual(watch.code, "link-fault")
+        self.assertNotIn("--only", watch.outcome["replay"])
 
 
 class Rotation(CheckTest):

@@ -39,7 +39,7 @@ SHORTER = {
     "load: &load 1000": "load: &load 20",
     "pulse_rate: 5, duration: 400": "pulse_rate: 20, duration: 100",
 }
-# One module each. No level reads the topology, so that action is added.
+# One module each.
 ACTIONS = "units memory memory-rate gemm-fp16 link-to-gpu peer-links power properties".split()
 
 
@@ -59,14 +59,14 @@ class FaultTest(CheckTest):
         super().setUp()
         self.numbers = itertools.count()
         self.quick = self.shortened("quick")
-        self.standard = self.shortened("standard", "- {name: properties, module: gpup, properties: {all: }}\n")
+        self.standard = self.shortened("standard")
 
-    def shortened(self, level, more=""):
+    def shortened(self, level):
         text = self.gpuvet("check", level, "--print", "--platform", "fake").stdout
         for old, new in SHORTER.items():
             text = text.replace(old, new)
         path = self.folder / f"{level}.conf"
-        path.write_text(re.sub(r"- \{name: gemm-(?!fp16).*\n", "", text) + more)
+        path.write_text(re.sub(r"- \{name: gemm-(?!fp16).*\n", "", text))
         return path
 
     def traced(self, flags, rule="", hang_timeout_s=60):
