@@ -150,7 +150,8 @@ static void report_metric(struct step *step, const struct metric *metric,
 			  const struct bounds *bounds, const struct tally *tally, uint64_t looks,
 			  GString *wrong)
 {
-	if (tally->readings < looks)
+	/* With no reading of any metric, the skip says so. */
+	if (tally->readings < looks && step->checked)
 		step_warn(step, "%s could not be read %" PRIu64 " of %" PRIu64 " times",
 			  metric->name, looks - tally->readings, looks);
 	if (tally->readings == 0)

@@ -21,8 +21,22 @@ static struct station *start(struct background *background, const struct test_ca
 	return station;
 }
 
+/* NULL for the host. */
+static struct station *turn_of(const struct background *background, const struct station *station)
+{
+	for (guint i = 0; i < background->devices->len; i++) {
+		if (background->turns[i].device == station->device)
+			return &background->turns[i];
+	}
+	return NULL;
+}
+
 static void discard(struct background *background, struct station *station)
 {
+	struct station *turn = turn_of(background, station);
+
+	if (turn)
+		turn->has_failed |= station->has_failed;
 	g_ptr_array_remove(background->stations, station);
 	child_kill(&station->worker);
 	g_free(station);
@@ -63,8 +77,18 @@ void background_run_on_host(struct background *background, const struct test_cas
 	discard(background, station);
 }
 
-/* Returns them, ended. With no `stopper`, it stops those of every module. */
-static GPtrArray *stop_watches(struct background *background, const struct test_case *stopper)
+/* A watch may open its device as it ends, which a GPU in exclusive mode lets one process do. */
+static void make_way_for(const struct background *background, const GPtrArray *watches)
+{
+	for (guint i = 0; i < watches->len; i++)
+		child_kill(&turn_of(background, g_ptr_array_index(watches, i))->worker);
+	if (watches->len && !interrupt_signal())
+		children_reap();
+}
+
+/* Returns them, ended. With no `stopper` it stops those of every module, and likewise `device`. */
+static GPtrArray *stop_watches(struct background *background, const struct test_case *stopper,
+			       const struct device_info *device)
 {
 	/* An interrupt must be answered, but what a watch has seen is worth a moment. */
 	const double grace_s = 0.5;
@@ -73,16 +97,21 @@ static GPtrArray *stop_watches(struct background *background, const struct test_
 
 	for (guint i = 0; i < background->stations->len; i++) {
 		struct station *station = g_ptr_array_index(background->stations, i);
+
+		if ((!stopper || strcmp(station->test_case->module, stopper->module) == 0) &&
+		    (!device || station->device == device))
+			g_ptr_array_add(stopped, station);
+	}
+	make_way_for(background, stopped);
+	for (guint i = 0; i < stopped->len; i++) {
+		struct station *station = g_ptr_array_index(stopped, i);
 		struct message stop = { .kind = MESSAGE_STOP,
 					.code = interrupt_signal() ? CODE_INTERRUPTED : CODE_PASS };
 
-		if (stopper && strcmp(station->test_case->module, stopper->module) != 0)
-			continue;
 		g_strlcpy(stop.text, (stopper ? stopper : station->test_case)->name,
 			  sizeof(stop.text));
 		if (station->is_busy)
 			message_send(station->worker.socket, &stop);
-		g_ptr_array_add(stopped, station);
 	}
 	for (guint i = 0; i < stopped->len; i++) {
 		struct station *station = g_ptr_array_index(stopped, i);
@@ -131,7 +160,7 @@ bool background_run_watch(struct background *background, const struct test_case 
 	while (clock_now_s() < acts_s && !interrupt_signal())
 		background->hear(background->runner);
 
-	g_autoptr(GPtrArray) stopped = stop_watches(background, test_case);
+	g_autoptr(GPtrArray) stopped = stop_watches(background, test_case, NULL);
 
 	for (guint i = 0; i < stopped->len; i++) {
 		if (test_case->watch == WATCH_STOPS)
@@ -153,11 +182,10 @@ bool background_run_watch(struct background *background, const struct test_case 
 	return true;
 }
 
-void background_end(struct background *background)
+void background_stop(struct background *background, const struct device_info *device)
 {
-	g_autoptr(GPtrArray) stopped = stop_watches(background, NULL);
+	g_autoptr(GPtrArray) stopped = stop_watches(background, NULL, device);
 
 	for (guint i = 0; i < stopped->len; i++)
 		discard(background, g_ptr_array_index(stopped, i));
-	g_clear_pointer(&background->stations, g_ptr_array_unref);
 }

@@ -8,6 +8,7 @@
 struct background {
 	GPtrArray *stations;   /* One for each step, each with a worker of its own. */
 	const GArray *devices; /* All that are under test. */
+	struct station *turns; /* The runner's stations, one for each of those. */
 	const struct run_options *options;
 	struct event_stream *events;
 	uint64_t *steps_started;
@@ -29,7 +30,7 @@ void background_run_on_host(struct background *background, const struct test_cas
 bool background_run_watch(struct background *background, const struct test_case *test_case,
 			  const GPtrArray *selected);
 
-/* Stops every watch, and frees the stations. */
-void background_end(struct background *background);
+/* Stops the watches of a device, or with NULL of all. The devices' workers must be idle. */
+void background_stop(struct background *background, const struct device_info *device);
 
 #endif

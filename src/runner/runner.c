@@ -288,16 +288,18 @@ static GPtrArray *choose_stations(const struct runner *runner, const struct test
 }
 
 /* Gives up the locks that no later case needs. Returns whether any device is still in play. */
-static bool review_stations(const struct runner *runner)
+static bool review_stations(struct runner *runner)
 {
 	g_array_set_size(runner->in_play, 0);
 	for (size_t i = 0; i < runner->station_count; i++) {
 		struct station *station = &runner->stations[i];
 
-		if (station->is_set_aside)
+		if (station->is_set_aside) {
 			child_kill(&station->worker);
-		else
+			background_stop(&runner->background, station->device);
+		} else {
 			g_array_append_vals(runner->in_play, station->device, 1);
+		}
 		if (station->is_set_aside || !station->is_claimed)
 			gpu_lock_release(&station->lock);
 		station->peers = runner->in_play;
@@ -373,6 +375,7 @@ static void rotate(struct runner *runner, const GPtrArray *cases, struct rotatio
 
 		rotation->begin(rotation, runner->rotation);
 		run_all(runner, cases, runner->rotation ? end_s : (double)INFINITY);
+		background_stop(&runner->background, NULL);
 		runner->rotation++;
 		for (size_t i = 0; i < runner->station_count; i++)
 			runner->stations[i].is_set_aside |= runner->stations[i].has_failed;
@@ -413,6 +416,7 @@ void run_cases(const GPtrArray *cases, struct inventory *inventory, const GArray
 	runner.background = (struct background){
 		.stations = g_ptr_array_new(),
 		.devices = devices,
+		.turns = stations,
 		.options = options,
 		.events = events,
 		.steps_started = &runner.steps_started,
@@ -424,7 +428,8 @@ void run_cases(const GPtrArray *cases, struct inventory *inventory, const GArray
 		rotate(&runner, cases, options->rotation);
 	else
 		run_all(&runner, cases, (double)INFINITY);
-	background_end(&runner.background);
+	background_stop(&runner.background, NULL);
+	g_ptr_array_unref(runner.background.stations);
 	gates_finish(&runner.gates, &runner.steps_started);
 	for (guint i = 0; i < count; i++) {
 		child_kill(&stations[i].worker);
