@@ -32,11 +32,35 @@ GOptionContext *command_parser(const char *command, const char *operands, const 
 	return parser;
 }
 
+/* These read as if they would add up. If the last one won, what the first names would go untested.
+ */
+static bool selects_once(char *const *arguments, GError **error)
+{
+	static const char *const selectors[] = { "--devices", "--only",	 "--baseline", "--job",
+						 "--case",    "--nodes", "--partition" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(selectors); i++) {
+		g_autofree char *with_value = g_strconcat(selectors[i], "=", NULL);
+		unsigned times = 0;
+
+		for (char *const *word = arguments; *word && strcmp(*word, "--") != 0; word++)
+			times += strcmp(*word, selectors[i]) == 0 ||
+				 g_str_has_prefix(*word, with_value);
+		if (times > 1)
+			return set_problem(error, CODE_USAGE,
+					   "%s can be given only once; see `gpuvet %s --help`",
+					   selectors[i], arguments[0]);
+	}
+	return true;
+}
+
 GStrv command_parse(GOptionContext *parser, char **arguments, GError **error)
 {
 	g_auto(GStrv) rest = g_strdupv(arguments);
 	g_autoptr(GError) parse_error = NULL;
 
+	if (!selects_once(arguments, error))
+		return NULL;
 	if (!g_option_context_parse_strv(parser, &rest, &parse_error)) {
 		set_problem(error, CODE_USAGE, "%s; see `gpuvet %s --help`", parse_error->message,
 			    arguments[0]);
