@@ -19,7 +19,7 @@ static void print_overview(void)
 		printf("  gpuvet %-14s %s\n", usage, command->summary);
 	}
 	puts("  gpuvet help MODULE    Show a module's config keys\n"
-	     "  gpuvet help codes     Show the codes that explain a verdict\n"
+	     "  gpuvet help codes     Show the codes that explain a verdict, or name one\n"
 	     "  gpuvet --version\n"
 	     "\n"
 	     "Add --help to a command for its flags.\n"
@@ -52,10 +52,10 @@ static void print_module(const struct module *module)
 		print_keys(module, group->specs);
 }
 
-static void print_codes(void)
+static void print_codes(enum code first, enum code end)
 {
 	puts("# Codes\n\n| Code | Verdict | Meaning | First | Next step |\n|---|---|---|---|---|");
-	for (enum code code = CODE_PASS; code < CODE_COUNT; code++) {
+	for (enum code code = first; code < end; code++) {
 		const struct code_facts *facts = code_facts(code);
 		const char *remedy = code_remedy(code);
 
@@ -78,7 +78,9 @@ int command_help(char **arguments)
 	else if (module)
 		print_module(module);
 	else if (strcmp(topic, "codes") == 0)
-		print_codes();
+		print_codes(CODE_PASS, CODE_COUNT);
+	else if (code_named(topic) < CODE_COUNT)
+		print_codes(code_named(topic), code_named(topic) + 1);
 	else
 		return usage_error("there is no help on that; see `gpuvet help`");
 	return EXIT_PASS;

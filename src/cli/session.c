@@ -149,7 +149,8 @@ static int run_and_keep(const struct session *session, const struct run_options 
 {
 	g_autofree char *command_line = command_as_typed(arguments);
 	struct results_file results = { 0 };
-	struct event_stream events = { .expects_unsupported = session->expects_unsupported };
+	struct event_stream events = { .expects_unsupported = session->expects_unsupported,
+				       .plants_faults = options->inject != INJECT_NONE };
 	struct console console;
 	g_autoptr(GError) error = NULL;
 

@@ -215,6 +215,8 @@ static void show_outcome(struct console *console, const struct event *event)
 
 	if (!event->step) {
 		console_problem(outcome->code, outcome->message);
+		if (facts->verdict >= VERDICT_ERROR && console->failures->len < REPEATED_FAILURES)
+			g_ptr_array_add(console->failures, g_strdup(facts->name));
 		return;
 	}
 	g_autofree char *label = step_label(event->step);
@@ -234,8 +236,8 @@ static void show_outcome(struct console *console, const struct event *event)
 		g_ptr_array_add(console->failures, g_strdup_printf("%s: %s", label, facts->name));
 	console_line(stdout, "  device:   %s", identity);
 	show_evidence(outcome->evidence);
-	if (facts->next_step)
-		console_line(stdout, "  next:     %s", facts->next_step);
+	if (outcome_next_step(outcome))
+		console_line(stdout, "  next:     %s", outcome_next_step(outcome));
 	if (outcome->replay)
 		console_line(stdout, "  replay:   %s", outcome->replay);
 }

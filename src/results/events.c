@@ -2,8 +2,24 @@
 
 #include "base/text.h"
 
+const char *outcome_next_step(const struct outcome *outcome)
+{
+	return outcome->may_be_planted ? "This run planted faults. Run it without --inject before "
+					 "you blame the device."
+				       : code_facts(outcome->code)->next_step;
+}
+
 void events_emit(struct event_stream *stream, const struct event *event)
 {
+	struct event sent = *event;
+	struct outcome outcome;
+
+	if (stream->plants_faults && event->kind == EVENT_OUTCOME && event->step &&
+	    code_facts(event->outcome->code)->verdict == VERDICT_FAIL) {
+		outcome = *event->outcome;
+		outcome.may_be_planted = true;
+		sent.outcome = &outcome;
+	}
 	if (event->kind == EVENT_OUTCOME &&
 	    !(stream->expects_unsupported && event->outcome->code == CODE_UNSUPPORTED))
 		stream->totals.counts[code_facts(event->outcome->code)->verdict]++;
@@ -11,7 +27,7 @@ void events_emit(struct event_stream *stream, const struct event *event)
 		stream->has_tested |= !event->step || !event->step->is_preliminary;
 	for (size_t i = 0; i < G_N_ELEMENTS(stream->sinks); i++) {
 		if (stream->sinks[i])
-			stream->sinks[i]->take(stream->sinks[i], event);
+			stream->sinks[i]->take(stream->sinks[i], &sent);
 	}
 }
 

@@ -58,9 +58,13 @@ struct link_info {
 struct outcome {
 	enum code code;
 	const char *message;
-	json_t *evidence;   /* An object, or NULL. */
-	const char *replay; /* A command, or NULL. */
+	json_t *evidence;    /* An object, or NULL. */
+	const char *replay;  /* A command, or NULL. */
+	bool may_be_planted; /* The stream sets it. */
 };
+
+/* NULL where there is nothing to do, or the message says it. */
+const char *outcome_next_step(const struct outcome *outcome);
 
 struct run_totals {
 	uint64_t counts[VERDICT_COUNT];
@@ -113,7 +117,8 @@ struct event_stream {
 	struct event_sink *sinks[4]; /* Any may be NULL. */
 	struct run_totals totals;
 	bool expects_unsupported; /* So such skips are not counted. */
-	bool has_tested;	  /* A step has passed that is not preliminary. */
+	bool plants_faults;
+	bool has_tested; /* A step has passed that is not preliminary. */
 };
 
 void events_emit(struct event_stream *stream, const struct event *event);

@@ -150,8 +150,10 @@ void history_free(struct history *history)
 static void replay_step(const struct past_step *step, struct event_stream *events)
 {
 	const struct step_record *record = step->record;
-	const struct outcome outcome = { code_named(record->code), record->message,
-					 record->evidence, record->replay };
+	const struct outcome outcome = { .code = code_named(record->code),
+					 .message = record->message,
+					 .evidence = record->evidence,
+					 .replay = record->replay };
 	const struct event start = { .kind = EVENT_STEP_START,
 				     .step = &step->info,
 				     .sensors = SENSORS_UNKNOWN };

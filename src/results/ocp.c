@@ -322,7 +322,7 @@ static void write_outcome(struct ocp_writer *writer, const struct step_info *ste
 	write_extension(writer, step, "gpuvet.outcome",
 			json_pack("{sssssoss*so*sO*}", "verdict", verdict_name(facts->verdict),
 				  "code", facts->name, "message", json_text(outcome->message),
-				  "nextStep", facts->next_step, "replay",
+				  "nextStep", outcome_next_step(outcome), "replay",
 				  known_text(outcome->replay), "evidence", outcome->evidence));
 	write_artifact(writer, step, "testStepEnd",
 		       json_pack("{ss}", "status", ocp_status(facts->verdict)));

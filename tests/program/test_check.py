@@ -8,7 +8,7 @@ import signal
 from checking import CheckTest
 from fake_host import FakeHostTest, address
 from harness import action, config_text, gst
-from inspecting import SysfsTest
+from inspecting import SysfsTest, gm
 
 LEVELS = ("passive", "quick", "standard", "burn-in")
 OPENED = "a vendor's library prints this"
@@ -70,6 +70,8 @@ class Levels(CheckTest):
             (["quik"], "use quick"),
             (["quick", "standard"], "one level"),
             (["--only", "gemm"], "gemm-bf16"),
+            (["--devices", "0", "--devices=1"], "--devices can be given only once"),
+            (["--only", "units", "--only", "memory"], "--only can be given only once"),
             (["--expect-gpus", "0"], "a whole number from 1"),
             (["--baseline", self.folder / "absent"], "as a baseline"),
             ([self.config, "--print"], "takes a level"),
@@ -91,11 +93,9 @@ class Standard(CheckTest, SysfsTest):
         text = self.edited("standard", "&load 1000", "&load 20").read_text()
         self.config.write_text(re.sub(r"- \{name: gemm-.*\n", "", text.replace("64MiB", "256KiB")))
 
-    def test_it_names_every_module(self):
-        modules = set(re.findall(r"(?m)^  (\w+) ", self.gpuvet("help").stdout.partition("Modules:")[2]))
+    def test_it_names_each_module_of_rvs_but_perf(self):
         named = set(re.findall(r"module: (\w+)", self.gpuvet("check", "standard", "--print").stdout))
-        # perf is one batch of gst.
-        self.assertEqual(modules - named, {"perf"})
+        self.assertLessEqual(set("babel gm gpup gst iet mem pbqt pebb peqt pesm pulse rcqt smqt tst".split()), named)
 
     def test_a_healthy_card_passes_each_action_and_is_described(self):
         run = self.check(self.config, fake="sensors=idle:100 sensors=temperature:110")
@@ -104,6 +104,15 @@ class Standard(CheckTest, SysfsTest):
         facts = {name: value for step in run.steps for name, value in step.measurements.items()}
         self.assertEqual((facts["properties.simd_count"], facts["kernel_driver"]), ("1216", "amdgpu"))
         self.assertEqual(facts["bar1_size"], 16 << 30)
+
+    def test_a_card_with_no_thermometer_passes_with_no_warning(self):
+        run = self.check(self.config, "--only", "heat-watch", fake="sensors=temperature:nan")
+        self.assertEqual(run.codes, ["pass", "unsupported"])
+        self.assertNotIn("warning", run.text)
+
+    def test_a_watch_that_wakes_the_link_finds_the_device_s_worker_gone(self):
+        self.config.write_text(config_text([gst("load"), action("pesm", "start"), action("pesm", "stop", monitor=False), gst("after")]))
+        self.assertEqual(self.check(self.config, fake="").stderr.count(OPENED), 2)
 
     def test_heat_and_a_missing_bar_fail(self):
         self.set_bars({0: None})
@@ -139,6 +148,19 @@ class Rotation(CheckTest):
         self.assertEqual(again.faults, [(1, "wrong-result")])
         self.assertEqual(again.steps[-1].evidence["expected_bits"], failed.evidence["expected_bits"])
 
+    def test_a_failed_watch_ends_its_device_s_rotations_and_replays_its_own(self):
+        self.config.write_text(config_text([gm(metrics=dict(temp="true 90 0")), gst("load")]))
+        run = self.stopped_at('"round":3', "--seed", "5", "--duration", "1h", fake="devices=2 1:sensors=temperature:95")
+        (failed,) = [step for step in run.steps if step.verdict == "fail"]
+        self.assertEqual(names(run, 1), ["watch", "load"])
+        self.assertIn("--seed 5 ", failed.outcome["replay"])
+
+    def test_a_device_that_is_dropped_is_watched_no_longer(self):
+        self.config.write_text(config_text([gm(), gst("first"), gst("second")]))
+        self.check(self.config, fake="devices=2 1:gemm=crash")
+        results = self.results.read_text()
+        self.assertLess(results.index('"stopped_by"'), results.index('"name":"second"'))
+
     def test_it_ends_when_no_device_is_left(self):
         self.config.write_text(config_text([gst()]))
         run = self.check(self.config, "--duration", "1h", fake="gemm@5=flip:30")
@@ -151,7 +173,9 @@ class Answer(CheckTest):
         run = self.check(config, "--inject", "bitflip", fake="")
         self.assertEqual((run.status, run.stdout.count("FAIL GPU 0: wrong-result")), (1, 1), run)
         self.assertRegex(run.text, r"FAIL GPU 0: memory-error, in memory-rate what: .*? evidence: offset 0x\w+, ")
-        self.assertRegex(run.text, "also in: memory next: RESET. Take the device")
+        self.assertIn("also in: memory next: This run planted faults.", run.text)
+        self.assertRegex(run.stdout.splitlines()[-1], r"^FAIL check: GPU 0 [a-z-]+( \(unit \d+\))?; next: omit --inject$")
+        self.assertNotIn("RMA", run.text + self.gpuvet("report", self.results).stdout)
         self.assertEqual([line for line in run.stdout.splitlines()[1:] if len(line) > 80 and "replay:" not in line], [])
         replays = re.findall(r"replay: +gpuvet check (.*)", run.stdout)
         self.assertGreaterEqual(len(replays), 3)
@@ -167,7 +191,7 @@ class Answer(CheckTest):
             ([], "devices=12 counters=remap_pending:1", 1, "FAIL passive: GPU 0 reset-needed and 11 more; next: reset"),
             ([], "devices=0", 2, "ERROR passive: no-device; next: fix the set-up"),
             (["--expect-gpus", 3], "devices=2", 1, "FAIL passive: gpu-missing; next: reset"),
-            (["--expect-gpus", 3], "devices=0", 1, "FAIL passive: gpu-missing and 1 more; next: reset"),
+            (["--expect-gpus", 3], "devices=0", 1, "FAIL passive: gpu-missing; next: reset"),
             (["--expect-gpus", 3, "--devices", 1], "devices=3", 0, "PASS passive: 1 of 1 GPU passed"),
             (["--expect-gpus", 1], "devices=2", 0, "PASS passive: 2 of 2 GPUs passed, 1 warning"),
         ):

@@ -183,6 +183,8 @@ class CommandLine(ProgramTest):
 
     def test_the_reference_pages_are_the_program_s_help(self):
         pages = sorted((ROOT / "docs" / "reference").glob("*.md"))
-        self.assertIn("gst", [page.stem for page in pages])
+        modules = re.findall(r"(?m)^  (\w+) ", self.gpuvet("help").stdout.partition("Modules:")[2])
+        self.assertEqual({page.stem for page in pages}, {"codes", *modules})
+        self.assertIn("| `hang` | fail |", self.gpuvet("help", "hang").stdout)
         for page in pages:
             self.assertEqual(page.read_text(), self.gpuvet("help", page.stem).stdout)

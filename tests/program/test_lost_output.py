@@ -111,7 +111,7 @@ class Files(LostOutputTest):
         self.config.write_text(config_text([gst(count=10)]))
         done = self.on_small_disk("run", "--results", "disk/out", "--junit", "junit.xml", room=2)
         self.assert_reported(done, "disk/out: No space")
-        self.assertEqual(done.stdout.splitlines()[-1], "ERROR: 1 not tested, 10 passed")
+        self.assertEqual(done.stdout.splitlines()[-2:], ["ERROR: 1 not tested, 10 passed", "  system"])
         (error,) = ElementTree.parse(self.folder / "junit.xml").findall(".//error")
         self.assertIn("No space", error.get("message"))
 

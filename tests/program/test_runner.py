@@ -123,6 +123,7 @@ class Selection(ProgramTest):
         for keys in (dict(device="1000 77"), dict(device_index="0 2")):
             run = self.run_actions([gst(**keys)], fake="devices=2")
             self.assertEqual((run.status, run.errors, run.codes), (1, ["device-missing"], ["pass"]))
+            self.assertEqual(run.stdout.splitlines()[-2:], ["FAIL: 1 failed, 1 passed", "  device-missing"])
 
     def test_a_device_id_that_matches_nothing_is_a_skip(self):
         run = self.run_actions([gst("a", deviceid=1), gst("b")], fake="")

@@ -172,15 +172,28 @@ static enum code advice_for(const struct check_problem *problem)
 								  : problem->code;
 }
 
+static const char *remedy_for(const struct check_problem *problem)
+{
+	return problem->may_be_planted ? "omit --inject" : code_remedy(advice_for(problem));
+}
+
+static char *next_step_for(const struct check_problem *problem)
+{
+	const struct outcome outcome = { .code = advice_for(problem),
+					 .may_be_planted = problem->may_be_planted };
+	g_autofree char *remedy = g_ascii_strup(remedy_for(problem), -1);
+
+	return problem->may_be_planted ? g_strdup(outcome_next_step(&outcome))
+				       : g_strjoin(". ", remedy, outcome_next_step(&outcome), NULL);
+}
+
 static void print_problem(const struct check_problem *problem, const struct console *console)
 {
 	const struct code_facts *facts = code_facts(problem->code);
 	const struct check_row *row = problem->row;
 	g_autofree char *identity = row ? console_device_identity(&row->device) : g_strdup("");
 	g_autofree char *evidence = console_evidence_text(problem->evidence);
-	g_autofree char *remedy = g_ascii_strup(code_remedy(advice_for(problem)), -1);
-	g_autofree char *next =
-		g_strjoin(". ", remedy, code_facts(advice_for(problem))->next_step, NULL);
+	g_autofree char *next = next_step_for(problem);
 
 	putchar('\n');
 	console_verdict(console, facts->verdict);
@@ -222,10 +235,25 @@ static const struct check_problem *gravest_problem(const struct check_record *re
 	return gravest;
 }
 
+static guint other_devices_with_problems(const struct check_record *record,
+					 const struct check_row *row)
+{
+	g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < record->problems->len; i++) {
+		const struct check_problem *problem = g_ptr_array_index(record->problems, i);
+
+		if (problem->row && problem->row != row)
+			g_hash_table_add(rows, (void *)problem->row);
+	}
+	return g_hash_table_size(rows);
+}
+
 static void append_problem(GString *text, const struct check_record *record,
 			   const struct check_problem *problem)
 {
 	const json_t *unit = json_object_get(problem->evidence, "unit");
+	const guint others = other_devices_with_problems(record, problem->row);
 
 	if (problem->row)
 		g_string_append_printf(text, "%s %u ", device_noun(problem->row),
@@ -233,9 +261,9 @@ static void append_problem(GString *text, const struct check_record *record,
 	g_string_append(text, code_facts(problem->code)->name);
 	if (json_is_number(unit))
 		g_string_append_printf(text, " (unit %.0f)", json_number_value(unit));
-	if (record->problems->len > 1)
-		g_string_append_printf(text, " and %u more", record->problems->len - 1);
-	g_string_append_printf(text, "; next: %s", code_remedy(advice_for(problem)));
+	if (others)
+		g_string_append_printf(text, " and %u more", others);
+	g_string_append_printf(text, "; next: %s", remedy_for(problem));
 }
 
 static void append_counts(GString *text, const struct check_record *record)

@@ -205,6 +205,7 @@ static void add_problem(const struct check_record *record, const struct check_ro
 		.evidence = json_incref(outcome->evidence),
 		.replay =
 			g_strdup(outcome->replay || !has_failed ? outcome->replay : record->replay),
+		.may_be_planted = outcome->may_be_planted,
 		.later_actions = names_new(),
 	};
 

@@ -23,8 +23,9 @@ struct check_problem {
 	enum code code;
 	char *action; /* NULL for the whole run. */
 	char *message;
-	json_t *evidence;	  /* May be NULL. */
-	char *replay;		  /* May be NULL. */
+	json_t *evidence; /* May be NULL. */
+	char *replay;	  /* May be NULL. */
+	bool may_be_planted;
 	GPtrArray *later_actions; /* That gave the same code. */
 };
 

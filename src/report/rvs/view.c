@@ -241,7 +241,7 @@ static void log_problem(const struct rvs_view *view, const struct rvs_step *step
 		{ "", headline },
 		{ "  device: ", identity },
 		{ "  evidence: ", evidence },
-		{ "  next: ", code_facts(outcome->code)->next_step },
+		{ "  next: ", outcome_next_step(outcome) },
 		{ "  replay: ", outcome->replay },
 	};
 
