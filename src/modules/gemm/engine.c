@@ -74,8 +74,16 @@ void engine_announce(const struct engine *engine, const char *activity, double c
 bool engine_launch(const struct engine *engine, enum queue_id queue, enum kernel kernel,
 		   const void *arguments, uint64_t waves, GError **error)
 {
+	const uint64_t waves_in_block = 8;
+	/* Beside GEMMs, blocks must be short-lived: those that got in first would keep a GEMM out.
+	 */
+	const struct grid grid = {
+		.max_waves = waves,
+		.blocks = queue == QUEUE_SIDE ? divide_up(waves, waves_in_block) : 0,
+	};
+
 	return engine->device->platform->queue->launch(engine->device, queue, kernel, arguments,
-						       (struct grid){ .max_waves = waves }, error);
+						       grid, error);
 }
 
 bool engine_fill(const struct engine *engine, uint64_t sets, GError **error)
