@@ -72,6 +72,7 @@ add_executable(gpuvet
   external/catch2.c
   external/ctest.c
   external/gtest.c
+  external/keeper.c
   external/program.c
   external/run.c
   external/suite.c

@@ -23,11 +23,3 @@ void group_tie_own_group(struct group_tie tie)
 			fcntl(tie.ends[i], F_SETFL, O_ASYNC);
 	}
 }
-
-void group_tie_cut(struct group_tie tie, pid_t group)
-{
-	if (group)
-		kill(-group, SIGKILL);
-	for (int i = 0; i < 2 && tie.ends[i] >= 0; i++)
-		close(tie.ends[i]);
-}

@@ -2,8 +2,6 @@
 #ifndef GPUVET_BASE_GROUP_TIE_H
 #define GPUVET_BASE_GROUP_TIE_H
 
-#include <sys/types.h>
-
 struct group_tie {
 	int ends[2]; /* -1 if the host refused a pipe. */
 };
@@ -15,8 +13,5 @@ struct group_tie group_tie_new(void);
  * process that made the tie ends, which may be the leader itself.
  */
 void group_tie_own_group(struct group_tie tie);
-
-/* Kills the group now, unless it is 0. */
-void group_tie_cut(struct group_tie tie, pid_t group);
 
 #endif

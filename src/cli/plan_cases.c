@@ -188,7 +188,7 @@ static bool offer_test(const struct chooser *chooser, const struct external_test
 			.any_gpus = test->runs_alone ? ALL_GPUS : gpus,
 			.uses_peers = true,
 			.opens_device_itself = true,
-			/* Ending the worker's group ends whatever the test left running. */
+			/* A used worker holds a context, which would share the test's GPU. */
 			.needs_own_worker = true,
 		},
 		.planned = { .test = test, .fewest_gpus = gpus == ALL_GPUS ? usual_gpus : gpus,

@@ -3,9 +3,24 @@
 import json
 import shlex
 import subprocess
+from pathlib import Path
 
 from harness import GPUVET, Run
 from selecting import SelectingTest
+
+# One child stays in the group, `timeout` makes a group of its own, and the last has its own session and no parent.
+LEAVES_CHILDREN = (
+    ": >pid.new; for way in env 'timeout 1000' 'setsid --fork'; "
+    "do $way sh -c 'echo $$ >>pid.new; exec sleep 1000' & done; "
+    "until [ $(wc -l <pid.new) = 3 ]; do sleep 0.01; done; mv pid.new pid"
+)
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
 
 
 def shell(script):
@@ -63,6 +78,10 @@ class PlanTest(SelectingTest):
 
     def counts(self):
         return json.loads((self.folder / "counts.json").read_text())
+
+    def survivors(self):
+        """Of those that LEAVES_CHILDREN started."""
+        return [pid for pid in self.lines("pid") if is_running(pid)]
 
     def lines(self, name):
         path = self.folder / name

@@ -7,12 +7,11 @@ import unittest
 from pathlib import Path
 
 from harness import BUILD, GPUVET, config_text, gst
-from planning import PlanTest, shell
+from planning import LEAVES_CHILDREN, PlanTest, shell
 
 SUITES = BUILD / "tests" / "external"
 GTEST = SUITES / "gtest_suite"
 CATCH2 = Path(os.environ.get("GPUVET_CATCH2_SUITE", SUITES / "catch2_suite"))
-LEAVES_A_CHILD = "sleep 1000 & echo $! >pid.new; mv pid.new pid"
 
 EMPTY_TREE = """
 cmake_minimum_required(VERSION 3.22)
@@ -43,17 +42,6 @@ class External(PlanTest):
     def assert_codes(self, run, expected):
         self.assertEqual(self.codes(run), {f"s/{name}": code for code, names in expected.items() for name in names}, run)
         self.assertEqual(list(self.folder.rglob("hacked")), [])
-
-    def assert_child_ends(self):
-        stat = Path("/proc", self.lines("pid")[0], "stat")
-
-        def has_ended():
-            try:
-                return ") Z " in stat.read_text()
-            except OSError:
-                return True
-
-        self.wait_until(has_ended)
 
     @unittest.skipUnless(GTEST.exists(), "GoogleTest is not installed")
     def test_gtest(self):
@@ -173,27 +161,32 @@ class External(PlanTest):
         self.assertEqual((run.status, run.codes, run.errors), (2, 2 * ["unsupported"], ["usage"]))
         self.assertEqual(self.counts()["passed"], 0)
 
-    def test_a_timeout_ends_the_whole_group(self):
-        self.write("slow", f"trap '' TERM; {LEAVES_A_CHILD}; wait")
+    def test_nothing_outlives_a_timeout(self):
+        self.write("slow", f"trap '' TERM; {LEAVES_CHILDREN}; wait")
         self.make_tree(TREE + f"add_test(NAME slow COMMAND sh slow WORKING_DIRECTORY {self.folder})")
         for suite, name in [("command sh slow", "s"), ("ctest tree -R slow", "s/slow")]:
             self.write_job(dict(s=suite), timeout=3)
             self.assertEqual(self.codes(self.run_plan()), {name: "timeout"})
-            if self.lines("pid"):  # On a loaded machine, it may not have come so far.
-                self.assert_child_ends()
+            self.assertEqual(self.survivors(), [])
 
-    def test_nothing_outlives_a_pass(self):
-        self.write_job(dict(s=shell(LEAVES_A_CHILD)))
-        self.assertEqual(self.run_plan().status, 0)
-        self.assert_child_ends()
+    def test_nothing_outlives_a_pass_to_meet_the_next_case(self):
+        self.write_job(dict(first=shell(LEAVES_CHILDREN), second=shell("for pid in $(cat pid); do ! kill -0 $pid || exit 1; done")))
+        self.assertEqual(self.run_plan(fake="devices=1").codes, ["pass", "pass"])
+        self.assertEqual(len(self.lines("pid")), 3)
 
     def test_nothing_outlives_an_interrupt(self):
-        self.write_job(dict(s=shell(LEAVES_A_CHILD + "; wait")))
+        self.write_job(dict(s=shell(LEAVES_CHILDREN + "; wait")))
         process = self.start_plan("--results", self.results)
         self.wait_until(lambda: self.lines("pid"))
         process.send_signal(signal.SIGINT)
         self.assertEqual(self.finish(process).status, 130)
-        self.assert_child_ends()
+        self.wait_until(lambda: not self.survivors())
+
+    def test_the_end_of_one_case_leaves_the_processes_of_another(self):
+        waits = f"{LEAVES_CHILDREN}; until [ -s other ] && ! kill -0 $(cat other); do sleep 0.01; done; kill -0 $(cat pid)"
+        ends = "until [ -e pid ]; do sleep 0.01; done; sleep 1000 & echo $! >other"
+        self.write_job(dict(waits=shell(waits), ends=shell(ends)))
+        self.assertEqual(self.run_plan(fake="devices=2").codes, ["pass", "pass"])
 
     def test_a_command_may_be_gpuvet_itself(self):
         self.write("inner.conf", config_text([gst()]))

@@ -1,5 +1,6 @@
 """What a killed run leaves behind, and a worker that cannot be killed."""
 
+import contextlib
 import ctypes
 import os
 import signal
@@ -8,16 +9,9 @@ from pathlib import Path
 
 from checking import CheckTest
 from harness import GPUVET, ProgramTest, gst
-from planning import PlanTest, shell
+from planning import LEAVES_CHILDREN, PlanTest, shell
 
 PTRACE_SEIZE = 0x4206
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
 
 
 class KilledCheck(CheckTest):
@@ -45,7 +39,7 @@ class KilledCheck(CheckTest):
 class KilledPlan(PlanTest):
     def test_nothing_that_a_suite_started_survives(self):
         """The second suite never ends its listing."""
-        script = self.write("suite", "#!/bin/sh\nsh -c 'echo $$ >>pid; exec sleep 300' & wait\n")
+        script = self.write("suite", f"#!/bin/sh\n{LEAVES_CHILDREN}; wait\n")
         script.chmod(0o755)
         for kind in ("command", "gtest"):
             with self.subTest(kind):
@@ -54,10 +48,22 @@ class KilledPlan(PlanTest):
                 process = self.start_plan()
                 self.wait_until(lambda: self.lines("pid"))
                 process.kill()
-                self.wait_until(lambda: not is_running(self.lines("pid")[0]) and not self.processes())
+                self.wait_until(lambda: not self.survivors() and not self.processes())
                 self.write_job(dict(s=shell("true")))
                 run = self.run_plan()
                 self.assertEqual((run.status, run.stderr), (0, ""))
+
+    def test_a_suite_s_group_dies_when_every_gpuvet_is_killed_at_once(self):
+        """As `pkill -9 gpuvet` has it, with no keeper left to look for the rest."""
+        self.write_job(dict(s=shell("sleep 1000 & echo $! >pid; wait")))
+        self.start_plan()
+        self.wait_until(lambda: self.lines("pid"))
+        pids = self.processes()
+        for number in (signal.SIGSTOP, signal.SIGKILL):
+            for pid in pids:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, number)
+        self.wait_until(lambda: not self.survivors())
 
 
 class UndyingWorker(ProgramTest):
