@@ -125,6 +125,23 @@ void judge_past(const struct counters *first, struct findings *findings)
 	warn_of_few_pages_left(first, findings);
 }
 
+void judge_latecomers(const struct counters *before, const struct counters *after,
+		      struct findings *findings)
+{
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+		const struct rule *rule = &rules[counter];
+
+		if (!isnan(before->values[counter]) || !rule->warns_if_set ||
+		    !(after->values[counter] > 0))
+			continue;
+		findings_add(
+			findings,
+			rule->fails_on_rise == CODE_PASS ? CODE_PASS : CODE_HEALTH_UNKNOWN,
+			"%s (%s %.0f), which may be new, as no earlier reading had that counter",
+			rule->what, counter_name(counter), after->values[counter]);
+	}
+}
+
 double counter_rise(const struct counters *before, const struct counters *after,
 		    enum counter counter)
 {
@@ -159,11 +176,22 @@ static double allowed_rise(enum counter counter, const struct pcie_link *link, d
 	return rate * fmax(seconds, rule->per_s);
 }
 
+bool has_lost_lanes(const struct health_reading *before, const struct health_reading *after)
+{
+	const struct pcie_link *link = &after->link;
+
+	return link->width > 0 && link->width < MIN(before->link.width, link->max_width) &&
+	       link->generation >= link->max_generation && !after->link_is_power_level;
+}
+
 void judge_change(const struct health_reading *before, const struct health_reading *after,
 		  struct findings *findings)
 {
 	const double seconds = after->time_s - before->time_s;
 
+	if (has_lost_lanes(before, after))
+		findings_add(findings, CODE_LINK_FAULT, "the PCIe link went from %u lanes to %u",
+			     before->link.width, after->link.width);
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
 		const struct rule *rule = &rules[counter];
 		const double rise = counter_rise(&before->counters, &after->counters, counter);

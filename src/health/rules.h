@@ -10,6 +10,7 @@ struct health_reading {
 	double time_s;
 	struct counters counters;
 	struct pcie_link link;
+	bool link_is_power_level; /* The firmware may have chosen its width. */
 	struct board board;
 };
 
@@ -19,8 +20,15 @@ void judge_state(const struct counters *now, struct findings *findings);
 /* Warns of what a first reading shows of the device's past and of its settings. */
 void judge_past(const struct counters *first, struct findings *findings);
 
+/* Judges the counters that answer for the first time after work has been done. */
+void judge_latecomers(const struct counters *before, const struct counters *after,
+		      struct findings *findings);
+
 void judge_change(const struct health_reading *before, const struct health_reading *after,
 		  struct findings *findings);
+
+/* A link saves power by its width only along with its speed, or at a level that amdgpu lists. */
+bool has_lost_lanes(const struct health_reading *before, const struct health_reading *after);
 
 /* 0 if either reading is unknown. */
 double counter_rise(const struct counters *before, const struct counters *after,

@@ -22,6 +22,8 @@ void slowdown_add(struct slowdown *slowdown, const struct sensors *sensors)
 	const uint32_t reasons = sensors->throttle_reasons & ~(uint32_t)THROTTLE_POWER_CAP;
 
 	slowdown->readings++;
+	slowdown->has_seen_flags |= sensors->knows_throttle_reasons;
+	slowdown->blind_readings += slowdown->has_seen_flags && !sensors->knows_throttle_reasons;
 	if (!sensors->knows_throttle_reasons || !reasons) {
 		slowdown->streak = 0;
 		return;
@@ -64,5 +66,12 @@ void slowdown_judge(struct slowdown *slowdown, struct findings *findings)
 		report(slowdown, CODE_SLOWDOWN, findings);
 	else if (slowdown->slowed_readings > 1)
 		report(slowdown, CODE_PASS, findings);
-	*slowdown = (struct slowdown){ .streak = slowdown->streak };
+	if (slowdown->blind_readings >= FAILING_STREAK)
+		findings_add(findings, CODE_PASS,
+			     "the throttle state went unread in %" G_GUINT64_FORMAT
+			     " of %" G_GUINT64_FORMAT
+			     " readings, so a slowdown may have gone unseen",
+			     slowdown->blind_readings, slowdown->readings);
+	*slowdown = (struct slowdown){ .streak = slowdown->streak,
+				       .has_seen_flags = slowdown->has_seen_flags };
 }

@@ -11,6 +11,8 @@ struct slowdown {
 	uint64_t slowed_readings;
 	uint64_t streak;
 	uint64_t longest_streak;
+	uint64_t blind_readings; /* Without flags, on a device that has given them. */
+	bool has_seen_flags;
 	uint32_t reasons;
 	double hottest_c;
 };

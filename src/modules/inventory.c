@@ -1,8 +1,7 @@
 /* inventory: judges a device by what its driver says, and never opens it. */
 #include "base/text.h"
-#include "modules/inspect/inspect.h"
-#include "modules/inspect/link_state.h"
 #include "modules/modules.h"
+#include "runner/step.h"
 
 /*
  * An idle link saves power by its speed, and some cards by their width as well. So lost lanes are
@@ -12,9 +11,8 @@ static void judge_link(struct step *step, const struct pcie_link *link, const ch
 {
 	g_autofree char *text = g_strdup_printf("the link is %s, though it is capable of %u x%u",
 						path, link->max_generation, link->max_width);
-	g_autofree char *folder = inspect_pci_folder(step, NULL);
 
-	if (link->width >= link->max_width || (folder && link_state_is_power_level(folder, link)))
+	if (link->width >= link->max_width || step->health->link_is_power_level)
 		return;
 	if (link->generation < link->max_generation)
 		step_warn(step, "while idle, %s", text);

@@ -85,11 +85,11 @@ static bool inspect_capability(struct inspection *inspection, const struct reque
 
 	g_autofree char *quoted = text_quote(request->text);
 
-	if (matches)
-		inspection->matched++;
-	else if (!is_known)
+	if (!is_known)
 		remarks_add(inspection->unjudged, "%s cannot be read, which may need root",
 			    request->name);
+	else if (matches)
+		inspection->matched++;
 	else if (!inspection->link_may_be_idle || !g_str_has_prefix(request->name, "link_stat_"))
 		remarks_add(inspection->wrong, "%s is %s, which does not match %s", request->name,
 			    value, quoted);

@@ -4,6 +4,7 @@
 #include "modules/inspect/link_state.h"
 #include "modules/modules.h"
 #include "platform/loader.h"
+#include "platform/pcie.h"
 #include "platform/sysfs.h"
 
 #include <inttypes.h>
@@ -40,6 +41,7 @@ struct link_watch {
 	struct pcie_link last, best;
 	char power_state[16]; /* Empty if unknown. */
 	bool speed_changed, width_changed, power_changed;
+	bool has_met_load;
 	unsigned changes, slow_looks, unreadable_looks;
 };
 
@@ -91,6 +93,15 @@ static bool link_has_dropped(const struct link_watch *watch)
 	return link_state_is_below(&watch->last, watch->best.generation, watch->best.width);
 }
 
+static bool has_never_been_whole(const struct link_watch *watch)
+{
+	const struct pcie_link *best = &watch->best;
+
+	/* An APU's link is made up. */
+	return !watch->step->info->shares_host_memory &&
+	       link_state_is_below(best, best->max_generation, best->max_width);
+}
+
 static void take_link(struct link_watch *watch, struct pcie_link link)
 {
 	const struct pcie_link before = watch->last.generation ? watch->last : link;
@@ -112,7 +123,7 @@ static void take_link(struct link_watch *watch, struct pcie_link link)
 
 	/* AMD's levels can share a speed, and its firmware is free to keep a low one under load. */
 	const bool is_chosen = (link_has_dropped(watch) || link.width != watch->best.width) &&
-			       link_state_is_power_level(watch->folder, &link);
+			       pcie_is_power_level(watch->step->info->pci_address, &link);
 
 	/* Other cards give up lanes to save power too, but only along with speed. */
 	if (!is_chosen && link.generation == watch->best.generation &&
@@ -120,9 +131,13 @@ static void take_link(struct link_watch *watch, struct pcie_link link)
 		find_fault(watch, describe_drop(watch, ""));
 	if (!link_has_dropped(watch))
 		watch->best = link;
-	watch->slow_looks = !is_chosen && link_has_dropped(watch) && is_under_load(watch)
-				    ? watch->slow_looks + 1
-				    : 0;
+
+	const bool is_loaded =
+		(link_has_dropped(watch) || has_never_been_whole(watch)) && is_under_load(watch);
+
+	watch->has_met_load |= is_loaded;
+	watch->slow_looks =
+		!is_chosen && link_has_dropped(watch) && is_loaded ? watch->slow_looks + 1 : 0;
 	if (watch->slow_looks == SLOW_LOOKS_UNDER_LOAD)
 		find_fault(watch, describe_drop(watch, " while the device was under load"));
 }
@@ -163,6 +178,28 @@ static bool check_recovery(struct link_watch *watch, GError **error)
 	return true;
 }
 
+/* A link that was slow from the start never drops. An idle one is left in peace. */
+static bool check_slow_start(struct link_watch *watch, GError **error)
+{
+	struct pcie_link link = watch->best;
+
+	if (watch->step->watch.has_failed || watch->step->watch.was_interrupted ||
+	    !watch->has_met_load || !has_never_been_whole(watch))
+		return true;
+	if (!link_state_wake(watch->step, link.max_generation, link.max_width, &link, error)) {
+		g_prefix_error(error,
+			       "the link is slow, and cannot be loaded to see if it wakes: ");
+		return false;
+	}
+	take_link(watch, link);
+
+	char *fault = link_state_fault(watch->step, &link);
+
+	if (fault)
+		find_fault(watch, fault);
+	return true;
+}
+
 static bool run_pesm(struct step *step, const void *config, GError **error)
 {
 	g_autofree char *folder = inspect_pci_folder(step, error);
@@ -178,7 +215,7 @@ static bool run_pesm(struct step *step, const void *config, GError **error)
 		look(&watch);
 	} while (step_watch_pause(step, period_s));
 
-	const bool is_judged = check_recovery(&watch, error);
+	const bool is_judged = check_recovery(&watch, error) && check_slow_start(&watch, error);
 
 	step_watch_end(step);
 	step_measure_text(step, "speed_change", watch.speed_changed ? "true" : "false");

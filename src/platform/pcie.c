@@ -89,3 +89,18 @@ struct pcie_link pcie_read_link(const char *sysfs, const char *address)
 	free(folder);
 	return link;
 }
+
+/* Lines such as "1: 5.0GT/s, x4 156Mhz *". */
+bool pcie_is_power_level(const char *address, const struct pcie_link *link)
+{
+	if (!*address || pcie_gb_per_s(link->generation, link->width) == 0)
+		return false;
+
+	g_autofree char *folder = sysfs_pci_folder(SYSFS, address);
+	g_autofree char *levels = sysfs_text(folder, "pp_dpm_pcie");
+	g_autofree char *pattern =
+		g_strdup_printf(": %g(\\.0)?GT/s, x%u\\b",
+				generations[link->generation - 1].gigatransfers, link->width);
+
+	return levels && g_regex_match_simple(pattern, levels, 0, 0);
+}

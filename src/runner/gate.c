@@ -134,6 +134,7 @@ static void judge_answer(struct gate *gate)
 	} else {
 		judge_change(&gate->last, &gate->answer, &gate->findings);
 		judge_silence(&gate->last.counters, now, &gate->findings);
+		judge_latecomers(&gate->last.counters, now, &gate->findings);
 	}
 	/* A counter that answers again is judged from its last known value. */
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
@@ -151,13 +152,27 @@ static void admit_loss(struct gate *gate)
 		findings_add(&gate->findings, CODE_HEALTH_UNKNOWN, "%s", loss);
 }
 
+static bool knows_any(const struct counters *counters)
+{
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+		if (!isnan(counters->values[counter]))
+			return true;
+	}
+	return false;
+}
+
+/* One refusal may be chance; and a link's speed and width are read apart, as it may be changing. */
+static bool needs_second_look(const struct gate *gate)
+{
+	return (gate->last.time_s == 0 && !knows_any(&gate->answer.counters)) ||
+	       judge_silence(&gate->last.counters, &gate->answer.counters, NULL) ||
+	       has_lost_lanes(&gate->last, &gate->answer);
+}
+
 static void take_reading(struct gate *gate)
 {
-	/* One refusal may be chance. */
 	const bool has_answer =
-		fetch_counters(gate) &&
-		(!judge_silence(&gate->last.counters, &gate->answer.counters, NULL) ||
-		 fetch_counters(gate));
+		fetch_counters(gate) && (!needs_second_look(gate) || fetch_counters(gate));
 
 	if (has_answer)
 		judge_answer(gate);
@@ -178,9 +193,9 @@ static void judge_steps(struct gate *gate)
 	gate->unjudged_steps = 0;
 }
 
-static void admit_blind_spots(struct gate *gate, size_t known_counters)
+static void admit_blind_spots(struct gate *gate)
 {
-	if (known_counters == 0)
+	if (!knows_any(&gate->last.counters))
 		findings_add(&gate->findings, CODE_PASS,
 			     "no health counter of this device can be read");
 	else if (!gate->sensors.knows_throttle_reasons &&
@@ -206,7 +221,7 @@ static void emit_counters(struct gate *gate)
 					    json_integer((json_int_t)rise));
 	}
 	if (!gate->has_reported && gate->last.time_s > 0)
-		admit_blind_spots(gate, json_object_size(totals));
+		admit_blind_spots(gate);
 
 	const bool is_news = !gate->has_reported || json_object_size(rises) > 0;
 	json_t *health = json_pack("{sososb}", "totals", totals, "rises", rises, "kernelLogRead",

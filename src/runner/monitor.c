@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "platform/loader.h"
+#include "platform/pcie.h"
 
 #include <poll.h>
 #include <sys/mman.h>
@@ -52,8 +53,14 @@ static bool send_reading(const struct reader *reader, enum message_kind kind, gu
 		platform->read_sensors(device, &message.reading.sensors);
 	if (kind == MESSAGE_COUNTERS && platform && platform->read_counters)
 		platform->read_counters(device, &message.reading.health.counters);
-	if (kind == MESSAGE_COUNTERS && platform && platform->read_link)
-		platform->read_link(device, &message.reading.health.link);
+	if (kind == MESSAGE_COUNTERS && platform && platform->read_link) {
+		struct health_reading *health = &message.reading.health;
+
+		platform->read_link(device, &health->link);
+		health->link_is_power_level =
+			health->link.width < health->link.max_width &&
+			pcie_is_power_level(device->pci_address, &health->link);
+	}
 	if (kind == MESSAGE_COUNTERS && platform && platform->read_board)
 		message.reading.health.board = read_board_once(reader, place, device);
 	*monitor->busy_with = monitor->devices->len;

@@ -9,7 +9,7 @@
  *
  * Copies under 8 KiB are not scripted. The settings `largest` and `generation` give the largest
  * allocation and the PCIe link's present generation. With `sysfs_link` the link is read from sysfs,
- * and with `link_wakes` it is at full speed once the worker has copied something.
+ * and with `link_wakes` it is at full speed once the worker has made a copy of so many bytes.
  * The first `hidden` addresses on the bus are left out, as a mask would have it.
  * With `best_block`, a stream_map takes 1 ms more in blocks of any other size.
  * `partitions` devices in a row share one GPU, and with `vm` the host is a virtual machine.
@@ -26,7 +26,7 @@
 
 double fake_clock_s;
 
-static bool has_copied;
+static size_t largest_copy_bytes;
 
 struct marker {
 	double time_s;
@@ -142,7 +142,7 @@ static bool copy(struct device *device, enum queue_id queue, void *to, const voi
 {
 	const size_t scripted_bytes = 8192;
 
-	has_copied = true;
+	largest_copy_bytes = MAX(largest_copy_bytes, bytes);
 	if (bytes < scripted_bytes)
 		return cpu_memory_ops.copy(device, queue, to, from, bytes, error);
 
@@ -201,7 +201,7 @@ static void read_link(const struct device_info *info, struct pcie_link *link)
 			? pcie_read_link(SYSFS, info->pci_address)
 			: (struct pcie_link){ (uint32_t)script_setting("generation", 4),
 					      (uint32_t)lanes, 4, (uint32_t)slot };
-	if (has_copied && script_setting("link_wakes", 0))
+	if (largest_copy_bytes >= script_setting("link_wakes", UINT64_MAX))
 		link->generation = link->max_generation;
 }
 

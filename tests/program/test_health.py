@@ -147,6 +147,17 @@ class Silence(ProgramTest):
         for calls, code in (("2-", "health-unknown"), ("2", "pass")):
             self.assertEqual(self.run_actions([gst()], fake=f"counters@{calls}=fail").step.code, code)
 
+    def test_a_refused_first_reading_hides_no_error(self):
+        for refused, first_count, code in (("1", 3, "ecc-error"), ("1-2", 3, "health-unknown"), ("1-2", 99, "pass")):
+            fake = f"counters@{refused}=fail counters@{first_count}-=ecc_uncorrectable:5"
+            self.assertEqual(self.run_actions([gst()], fake=fake).step.code, code, fake)
+
+    def test_a_counter_that_answers_late_is_judged_then(self):
+        for name, code in (("ecc_uncorrectable", "health-unknown"), ("rows_remapped", "pass")):
+            step = self.run_actions([gst()], fake=f"counters@1={name}:nan counters={name}:5").step
+            self.assertEqual(step.code, code)
+            self.assertIn(f"({name} 5), which may be new", step.message + str(warnings(step)))
+
     def test_a_device_that_stops_the_monitor_is_an_error_and_the_others_are_still_judged(self):
         for fault in ("sensors=crash", "counters=exit", "counters@2=crash", "counters@2=hang"):
             with self.subTest(fault):
@@ -185,6 +196,12 @@ class Slowdown(ProgramTest):
         self.variables = {"GPUVET_FAKE_SHELL": f"echo >> {gate}; until [ $(wc -l < {gate}) = 2 ]; do sleep 0.05; done"}
         step = self.run_actions([gst()], fake=f"{flags} sensors@13=shell open=shell").step
         self.assertEqual(step.code, "slowdown")
+
+    def test_flags_that_fall_silent_warn(self):
+        gate = self.folder / "read"
+        self.variables = {"GPUVET_FAKE_SHELL": f"echo >> {gate}; until [ $(wc -l < {gate}) = 2 ]; do sleep 0.05; done"}
+        step = self.run_actions([gst()], fake="sensors@2-=throttle:nan sensors@7=shell open=shell").step
+        self.assertIn("the throttle state went unread", str(warnings(step)))
 
 
 class Series(ProgramTest):

@@ -59,6 +59,10 @@ class Peqt(SysfsTest):
         (self.card / "config").write_bytes(space)
         self.assertEqual(self.inspect(peqt(dev_serial_num="[-0-9a-f]+")).code, "not-as-required")
 
+    def test_an_unknown_value_matches_no_pattern(self):
+        self.drop_root()
+        self.assertEqual(self.inspect(peqt(dev_serial_num=".+", kernel_driver="amdgpu")).code, "unsupported")
+
     def test_patterns_match_whole_values_within_a_limit(self):
         for pattern, code in (("amd|amdgpu", "pass"), ("amd", "not-as-required"), ("amd(*ACCEPT)", "not-as-required")):
             self.assertEqual(self.inspect(peqt(kernel_driver=pattern)).code, code, pattern)
@@ -127,6 +131,23 @@ class Gpup(SysfsTest):
         self.assertEqual(self.inspect(action("gpup")).verdict, "skip")
 
 
+class LinkGate(SysfsTest):
+    def environment(self, fake=""):
+        return {**super().environment(fake), "GPUVET_FAKE_SHELL": f"echo 4 >{self.card}/current_link_width"}
+
+    def test_lanes_that_are_lost_during_any_load_fail_it(self):
+        step = self.inspect(gst(), "gemm@2=shell")
+        self.assertEqual(step.code, "link-fault")
+        self.assertIn("went from 16 lanes to 4", step.message)
+
+    def test_lanes_that_only_save_power_do_not(self):
+        self.set_link(generation=1)
+        self.assertEqual(self.inspect(gst(), "gemm@2=shell").code, "pass")
+        self.set_link()
+        self.write(self.card, pp_dpm_pcie="0: 16.0GT/s, x4 156Mhz\n1: 16.0GT/s, x16 623Mhz *")
+        self.assertEqual(self.inspect(gst(), "gemm@2=shell").code, "pass")
+
+
 class Pesm(SysfsTest):
     def test_an_idle_link_may_slow_down(self):
         slow = (lambda: self.write(self.card, current_link_speed="2.5 GT/s PCIe"), "changed to 2.5")
@@ -138,6 +159,11 @@ class Pesm(SysfsTest):
     def test_a_busy_one_may_not_even_if_it_recovers(self):
         slow = (lambda: self.write(self.card, current_link_speed="2.5 GT/s PCIe"), "under load")
         self.assertEqual(self.watch_link(slow, (self.set_link, "changed to 16")).steps[0].code, "link-fault")
+
+    def test_one_that_is_slow_from_the_start_fails_under_load_unless_traffic_wakes_it(self):
+        self.set_link(generation=1)
+        for fake, code in (("", "link-fault"), ("link_wakes=1", "pass"), ("sensors=power:90", "pass")):
+            self.assertEqual(self.watch_link(fake=fake).steps[0].code, code, fake)
 
     def test_a_level_of_amdgpu_s_own_table_is_a_fault_only_if_traffic_does_not_lift_it(self):
         self.write(self.card, pp_dpm_pcie="0: 2.5GT/s, x1 78Mhz\n1: 16.0GT/s, x4 156Mhz\n2: 16.0GT/s, x16 623Mhz *")

@@ -4,7 +4,6 @@
 #include "modules/device_work.h"
 #include "platform/loader.h"
 #include "platform/pcie.h"
-#include "platform/sysfs.h"
 
 #include <string.h>
 
@@ -38,15 +37,27 @@ bool link_state_is_below(const struct pcie_link *link, uint32_t generation, uint
 	return rate > 0 && rate < pcie_gb_per_s(generation, width);
 }
 
-/* Lines such as "1: 5.0GT/s, x4 156Mhz *". */
-bool link_state_is_power_level(const char *pci_folder, const struct pcie_link *link)
+/* Hosts do give a guest's card half its lanes, or a slot that is one generation older. */
+static bool may_suit_hidden_slot(const struct device_info *info, const struct pcie_link *link)
 {
-	g_autofree char *levels = sysfs_text(pci_folder, "pp_dpm_pcie");
-	const char *speed = link_speed_name(link->generation);
-	g_autofree char *pattern = g_strdup_printf(": %.*s(\\.0)?GT/s, x%u\\b",
-						   (int)strcspn(speed, " "), speed, link->width);
+	return info->is_in_vm &&
+	       pcie_gb_per_s(link->generation, link->width) >=
+		       0.49 * pcie_gb_per_s(link->max_generation, link->max_width);
+}
 
-	return levels && g_regex_match_simple(pattern, levels, 0, 0);
+char *link_state_fault(struct step *step, const struct pcie_link *link)
+{
+	if (!link_state_is_below(link, link->max_generation, link->max_width))
+		return NULL;
+
+	g_autofree char *text = g_strdup_printf(
+		"under load the link is PCIe %u x%u, though it is capable of %u x%u",
+		link->generation, link->width, link->max_generation, link->max_width);
+
+	if (!may_suit_hidden_slot(step->info, link))
+		return g_steal_pointer(&text);
+	step_warn(step, "%s; a virtual machine cannot see whether the slot is", text);
+	return NULL;
 }
 
 static bool copy_a_while(struct step *step, void *to, const void *from, GError **error)

@@ -17,8 +17,11 @@ bool link_state_is_below(const struct pcie_link *link, uint32_t generation, uint
 bool link_state_wake(struct step *step, uint32_t generation, uint32_t width, struct pcie_link *link,
 		     GError **error);
 
-/* Whether amdgpu lists this speed and width among the levels that its firmware moves between. */
-bool link_state_is_power_level(const char *pci_folder, const struct pcie_link *link);
+/*
+ * For a link that was read under traffic: says what is wrong with it, or gives NULL. It only warns
+ * of what may be the limit of a slot that cannot be seen. The caller frees it.
+ */
+char *link_state_fault(struct step *step, const struct pcie_link *link);
 
 /* Such as "16 GT/s", as RVS spells it. */
 const char *link_speed_name(uint32_t generation);

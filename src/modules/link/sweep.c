@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "modules/inspect/link_state.h"
 #include "platform/pcie.h"
 
 #include <inttypes.h>
@@ -207,44 +208,41 @@ static double worrying_share(const struct sweep *sweep)
 	return has_company ? 0.2 : 0.45;
 }
 
-/* Hosts do give a guest's card half its lanes, or a slot that is one generation older. */
-static bool link_may_suit_hidden_slot(const struct device_info *info, const struct pcie_link *pcie)
-{
-	return info->is_in_vm &&
-	       pcie_gb_per_s(pcie->generation, pcie->width) >=
-		       0.49 * pcie_gb_per_s(pcie->max_generation, pcie->max_width);
-}
-
-static void report_degraded_link(const struct sweep *sweep, const char *path)
+/* A light load may not wake a link that is saving power, so it is given a heavy one. */
+static bool judge_link(const struct sweep *sweep, GError **error)
 {
 	struct link_step *shared = sweep->shared;
-	const bool may_be_slot = link_may_suit_hidden_slot(shared->step->info, &sweep->pcie);
-	g_autofree char *text = g_strdup_printf(
-		"under load the link is %s, though it is capable of %u x%u%s", path,
-		sweep->pcie.max_generation, sweep->pcie.max_width,
-		may_be_slot ? "; a virtual machine cannot see whether the slot is" : "");
+	struct pcie_link link = sweep->pcie;
+	bool crosses_pcie = false;
 
-	shared->has_warned_of_link = true;
-	/* A light load may not wake a link that is saving power. */
-	if (worrying_share(sweep) > 0 && !may_be_slot)
-		step_fail(shared->step, CODE_LINK_FAULT, "%s", text);
-	else
-		step_warn(shared->step, "%s", text);
+	for (size_t i = 0; i < sweep->count; i++)
+		crosses_pcie |= sweep->transfers[i].crosses_pcie;
+	if (!crosses_pcie || shared->has_judged_link ||
+	    !link_state_is_below(&link, link.max_generation, link.max_width))
+		return true;
+	shared->has_judged_link = true;
+	if (worrying_share(sweep) == 0 &&
+	    !link_state_wake(shared->step, link.max_generation, link.max_width, &link, error))
+		return false;
+
+	g_autofree char *fault = link_state_fault(shared->step, &link);
+
+	if (fault)
+		step_fail(shared->step, CODE_LINK_FAULT, "%s", fault);
+	return true;
 }
 
 static void name_pcie_path(const struct sweep *sweep, struct transfer *transfer)
 {
 	const struct pcie_link *pcie = &sweep->pcie;
 	const double now = pcie_gb_per_s(pcie->generation, pcie->width);
-	char *path = transfer->link.path;
 
 	if (!transfer->crosses_pcie || now == 0)
 		return;
 	/* By what the link should do, so that one that has trained down shows as slow. */
 	transfer->theory_gb_per_s = fmax(pcie_gb_per_s(pcie->max_generation, pcie->max_width), now);
-	g_snprintf(path, sizeof(transfer->link.path), "PCIe %u x%u", pcie->generation, pcie->width);
-	if (transfer->theory_gb_per_s > now && !sweep->shared->has_warned_of_link)
-		report_degraded_link(sweep, path);
+	g_snprintf(transfer->link.path, sizeof(transfer->link.path), "PCIe %u x%u",
+		   pcie->generation, pcie->width);
 }
 
 static char *name_of(const struct transfer *transfer)
@@ -315,7 +313,7 @@ bool link_sweep(struct link_step *link_step, struct transfer *transfers, size_t 
 		step_heartbeat(step, "preparing buffers", start_up_allowance_s(step->options));
 		is_whole = transfer_open(&transfers[i], step, link_step->config, count, error);
 	}
-	is_whole = is_whole && run_sweeps(&sweep, error);
+	is_whole = is_whole && run_sweeps(&sweep, error) && judge_link(&sweep, error);
 	for (size_t i = 0; i < count; i++) {
 		if (is_whole)
 			report(&sweep, &transfers[i]);

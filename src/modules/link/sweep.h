@@ -13,7 +13,7 @@ struct link_step {
 	double share_s;
 	double bytes_verified;
 	double together_gb_per_s; /* Of the last sweep's transfers, by the wall clock. */
-	bool has_warned_of_link;
+	bool has_judged_link;
 };
 
 /* Opens and closes the transfers, whose findings remain. */
