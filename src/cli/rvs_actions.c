@@ -25,11 +25,17 @@ struct editor {
 	GArray *seen;
 };
 
-static GStrv split_list(const char *list)
+/* Numbers may also be parted by spaces, which a name may hold. */
+static GStrv split_list(const char *list, bool has_names)
 {
-	g_autofree char *words = g_strdelimit(g_strdup(list ? list : ""), ",", ' ');
+	g_auto(GStrv) words = g_strsplit_set(list ? list : "", has_names ? "," : ", ", -1);
+	g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
 
-	return g_regex_split_simple(" +", g_strstrip(words), 0, 0);
+	for (char **word = words; *word; word++) {
+		if (*g_strstrip(*word))
+			g_strv_builder_add(kept, *word);
+	}
+	return g_strv_builder_end(kept);
 }
 
 static bool parse_whole(const char *text, uint64_t *number)
@@ -157,7 +163,9 @@ static bool choices_exist(const struct editor *editor, const char *path, GError 
 static bool load_chosen(struct rvs_actions *actions, const char *path,
 			const struct rvs_flags *typed, GError **error)
 {
-	g_auto(GStrv) choices = split_list(typed->actions);
+	const bool has_positions =
+		typed->actions && !typed->actions[strspn(typed->actions, ", " G_CSET_DIGITS)];
+	g_auto(GStrv) choices = split_list(typed->actions, !has_positions);
 	g_autofree bool *is_found = g_new0(bool, g_strv_length(choices) + 1);
 	g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(struct seen_action));
 	g_autofree char *parallel =
@@ -167,8 +175,7 @@ static bool load_chosen(struct rvs_actions *actions, const char *path,
 		.config = &actions->config,
 		.choices = choices,
 		.is_found = is_found,
-		.chooses_by_position = typed->actions &&
-				       !typed->actions[strspn(typed->actions, ", " G_CSET_DIGITS)],
+		.chooses_by_position = has_positions,
 		.parallel = { .type = typed->parallel ? YAML_SCALAR_NODE : YAML_NO_NODE,
 			      .data.scalar = { (yaml_char_t *)parallel, strlen(parallel),
 					       YAML_PLAIN_SCALAR_STYLE } },
@@ -194,7 +201,7 @@ static void replace_ids(struct id_list *list, const uint64_t *ids, size_t count)
 
 static bool choose_gpus(const GPtrArray *cases, const char *list, GError **error)
 {
-	g_auto(GStrv) items = split_list(list);
+	g_auto(GStrv) items = split_list(list, false);
 	const size_t count = g_strv_length(items);
 	g_autofree uint64_t *ids = g_new(uint64_t, count);
 	bool is_valid = count > 0 || !list;

@@ -167,8 +167,21 @@ static bool read_action(struct config *config, const struct yaml_file *file, con
 	return true;
 }
 
+static bool is_map_key(const struct module *const *modules, const char *key)
+{
+	for (; *modules; modules++) {
+		for (const struct option_group *group = (*modules)->groups; group->specs; group++) {
+			for (const struct option_spec *spec = group->specs; spec->name; spec++) {
+				if (spec->type == OPTION_TYPE_MAP && strcmp(spec->name, key) == 0)
+					return true;
+			}
+		}
+	}
+	return false;
+}
+
 static const yaml_node_t *find_actions(struct config *config, const struct yaml_file *file,
-				       GError **error)
+				       const struct module *const *modules, GError **error)
 {
 	const yaml_node_t *root = yaml_file_root(file);
 	const bool is_map = root && root->type == YAML_MAPPING_NODE;
@@ -200,8 +213,9 @@ static const yaml_node_t *find_actions(struct config *config, const struct yaml_
 		const struct yaml_entry *entry = &g_array_index(entries, struct yaml_entry, i);
 		g_autofree char *quoted = text_quote(entry->name);
 
-		/* Maps are let be: they hold anchors for the actions to merge. */
-		if (entry != actions && entry->value->type != YAML_MAPPING_NODE)
+		/* Other maps are let be: they hold anchors for the actions to merge. */
+		if (entry != actions &&
+		    (entry->value->type != YAML_MAPPING_NODE || is_map_key(modules, entry->name)))
 			g_ptr_array_add(config->warnings,
 					yaml_message(file, entry->key,
 						     "%s is outside any action, so it is ignored; "
@@ -235,7 +249,7 @@ static void load(struct config *config, const char *path, const char *text,
 		keep_error(config, &error);
 		return;
 	}
-	const yaml_node_t *actions = find_actions(config, &file, &error);
+	const yaml_node_t *actions = find_actions(config, &file, modules, &error);
 
 	if (!actions)
 		keep_error(config, &error);

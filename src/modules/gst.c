@@ -235,6 +235,7 @@ static char *describe(const void *own_config, double forced_s)
 
 static const struct option_group groups[] = {
 	{ gst_options, 0 },
+	{ gemm_size_options, offsetof(struct gst_config, gemm) },
 	{ gemm_options, offsetof(struct gst_config, gemm) },
 	{ 0 },
 };
@@ -276,6 +277,7 @@ static bool finish_perf(struct test_case *test_case, const struct option_source 
 
 static const struct option_group perf_groups[] = {
 	{ perf_options, 0 },
+	{ gemm_size_options, offsetof(struct gst_config, gemm) },
 	{ gemm_options, offsetof(struct gst_config, gemm) },
 	{ 0 },
 };

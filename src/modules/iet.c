@@ -81,9 +81,12 @@ static bool judge(const struct round *round, const char *coverage, GError **erro
 	const double peak_w = tally_highest(&round->all);
 	const double mean_w = tally_mean(&round->held);
 
-	if (isnan(mean_w) || (config->target_share > 0 && isnan(round->limit_w)))
-		return set_problem(error, CODE_UNSUPPORTED, "its power%s cannot be read; %s",
-				   isnan(mean_w) ? "" : " limit", coverage);
+	if (!drive_needs_sensor(&round->drive, "power", &round->all, coverage, error) ||
+	    !drive_needs_sensor(&round->drive, "power", &round->held, coverage, error))
+		return false;
+	if (config->target_share > 0 && isnan(round->limit_w))
+		return set_problem(error, CODE_UNSUPPORTED, "its power limit cannot be read; %s",
+				   coverage);
 	step_measure(step, "target_power", target_w, "W");
 	step_measure(step, "power_limit", round->limit_w, "W");
 	step_measure(step, "peak_power", peak_w, "W");
@@ -146,6 +149,7 @@ static bool finish_case(struct test_case *test_case, const struct option_source 
 	config->drive.skips_gemms = !config->runs_gemms;
 	/* The second pair of queues lasts as long as the worker. */
 	test_case->needs_own_worker = config->runs_gemms && config->drive.reads_memory;
+	drive_config_need_all_sizes(&config->drive, source);
 	return drive_config_finish(&config->drive, source, error);
 }
 

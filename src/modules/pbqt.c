@@ -132,6 +132,14 @@ static const char *path_name(const struct pair *pair)
 	return pair->is_self ? "local" : names[pair->link.kind];
 }
 
+/* Only a copy can go through the host, and an all-to-all may want none that does. */
+static bool is_left_out(const struct pbqt_config *config, const struct pair *pair)
+{
+	return config->is_all_to_all &&
+	       (is_indirect(pair) ? config->a2a_direct || config->a2a_mode != A2A_COPY
+				  : config->a2a_direct && pair->link.hops > 1);
+}
+
 static void judge_pair(const struct pbqt_config *config, struct step *step, const struct pair *pair)
 {
 	g_autofree char *names =
@@ -147,14 +155,14 @@ static void judge_pair(const struct pbqt_config *config, struct step *step, cons
 	else if (is_indirect(pair) && (config->requires_peers || config->peers.count))
 		step_fail(step, CODE_NOT_PEERS, "%s cannot reach each other directly", names);
 	else if (is_indirect(pair))
-		step_warn(step, "%s are not peers, so copies between them go through the host",
-			  names);
+		step_warn(step, "%s are not peers, so %s", names,
+			  is_left_out(config, pair) ? "no copy between them is tested"
+						    : "copies between them go through the host");
 }
 
 static bool find_pairs(const struct pbqt_config *config, struct step *step, GArray *pairs,
 		       GError **error)
 {
-
 	for (guint i = 0; i < step->peers->len; i++) {
 		struct pair pair;
 
@@ -164,15 +172,7 @@ static bool find_pairs(const struct pbqt_config *config, struct step *step, GArr
 		if (!connect_pair(step, peer_at(step, i), &pair, error))
 			return false;
 		judge_pair(config, step, &pair);
-
-		/* Only a copy can go through the host, and an all-to-all may want none that does.
-		 */
-		const bool is_left_out =
-			config->is_all_to_all &&
-			(is_indirect(&pair) ? config->a2a_direct || config->a2a_mode != A2A_COPY
-					    : config->a2a_direct && pair.link.hops > 1);
-
-		if (!is_left_out)
+		if (!is_left_out(config, &pair))
 			g_array_append_val(pairs, pair);
 	}
 	return true;
@@ -315,7 +315,7 @@ static bool run_pbqt(struct step *step, const void *own_config, GError **error)
 		return set_problem(error, CODE_UNSUPPORTED, "%s",
 				   step->peers->len == 1
 					   ? "only one device is under test, so it has no peer"
-					   : "the config leaves it no peer");
+					   : "the config and its links leave it no peer");
 	return config->tests_bandwidth ? measure_pairs(config, &link_step, pairs, error)
 				       : count_peers(step, pairs, error);
 }
@@ -325,6 +325,7 @@ static bool finish_case(struct test_case *test_case, const struct option_source 
 {
 	struct pbqt_config *config = test_case->config;
 	struct schedule *schedule = &test_case->schedule;
+	const struct rate_floor *floor = &config->link.floor;
 
 	/* What it opens on its peers would otherwise hold their memory during later cases. */
 	test_case->needs_own_worker = true;
@@ -335,6 +336,10 @@ static bool finish_case(struct test_case *test_case, const struct option_source 
 		/* Each pair is met from both of its ends already. */
 		config->is_two_way = false;
 	}
+	if (!config->tests_bandwidth && (floor->min_gb_per_s > 0 || floor->min_share > 0))
+		return option_problem(
+			source, "test_bandwidth", error,
+			"min_rate and min_share need a rate to judge; set test_bandwidth to true");
 	return link_config_finish(&config->link, test_case, source, error) &&
 	       (!config->is_all_to_all || config->a2a_mode == A2A_COPY ||
 		config->link.executor == EXECUTOR_KERNEL ||

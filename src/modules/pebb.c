@@ -145,6 +145,11 @@ static bool finish_case(struct test_case *test_case, const struct option_source 
 		return option_problem(source, "link_type", error,
 				      "there is no such link_type; use 2 for PCIe or 4 for xGMI");
 	if (!link->is_transferbench) {
+		if (config->source_memory != PLACE_NOWHERE ||
+		    config->destination_memory != PLACE_NOWHERE)
+			option_warn(source, "source_memory",
+				    "source_memory and destination_memory are ignored without "
+				    "\"transfer_method: transferbench\"");
 		config->source_memory = is_outward ? PLACE_HOST : PLACE_DEVICE;
 		config->destination_memory = is_outward ? PLACE_DEVICE : PLACE_HOST;
 	}

@@ -67,11 +67,11 @@ static void close_pulse(struct round *round)
 		tally_add(&power, reading.sensors.power_w);
 		tally_add(&round->power, reading.sensors.power_w);
 		tally_add(&temperature, reading.sensors.temperature_c);
+		tally_add(&round->temperature, reading.sensors.temperature_c);
 		round->limit_w = fmax(round->limit_w, reading.sensors.power_limit_w);
 	}
 	round->pulses++;
 	tally_add(&round->swings, tally_highest(&power) - tally_lowest(&power));
-	tally_add(&round->temperature, tally_highest(&temperature));
 	if (power.count) {
 		step_sample(step, "high_power", power.highest, "W");
 		step_sample(step, "low_power", power.lowest, "W");
@@ -161,12 +161,11 @@ static bool run_round(struct round *round, GError **error)
 	if (!coverage)
 		return false;
 	step_measure(step, "pulses", (double)round->pulses, "");
-	if (!judge_temperature(step, tally_highest(&round->temperature), limit_c, error))
-		return false;
-	if (round->power.count == 0)
-		return set_problem(error, CODE_UNSUPPORTED, "its power cannot be read; %s",
-				   coverage);
-	return judge_swing(round, coverage, error);
+	return judge_temperature(step, tally_highest(&round->temperature), limit_c, error) &&
+	       drive_needs_sensor(&round->drive, "power", &round->power, coverage, error) &&
+	       judge_swing(round, coverage, error) &&
+	       (isinf(limit_c) || drive_needs_sensor(&round->drive, "temperature",
+						     &round->temperature, coverage, error));
 }
 
 static bool run_pulse(struct step *step, const void *own_config, GError **error)

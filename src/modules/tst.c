@@ -69,14 +69,13 @@ static bool judge(const struct round *round, const char *coverage, GError **erro
 	struct step *step = round->drive.step;
 	const double peak_c = tally_highest(&round->all.junction);
 
-	if (isnan(peak_c))
-		return set_problem(error, CODE_UNSUPPORTED, "its temperature cannot be read; %s",
-				   coverage);
 	step_measure(step, "target_temperature", config->target_c, "C");
 	step_measure(step, "throttle_temperature", config->throttle_c, "C");
 	step_measure(step, "peak_temperature", peak_c, "C");
 	step_measure(step, "peak_edge_temperature", tally_highest(&round->all.edge), "C");
-	if (!judge_temperature(step, peak_c, config->throttle_c, error))
+	if (!judge_temperature(step, peak_c, config->throttle_c, error) ||
+	    !drive_needs_sensor(&round->drive, "temperature", &round->all.junction, coverage,
+				error))
 		return false;
 	if (peak_c < config->target_c)
 		step_warn(step,

@@ -65,6 +65,10 @@ class GoodFiles(ConfigTest):
         self.assertRegex(done.stderr, r'test.conf:10: .*"colour".*gpuvet help gst')
         self.assertRegex(done.stderr, r'test.conf:11: "duration" is outside any action')
 
+    def test_a_map_that_lost_its_indent_warns(self):
+        for key, warns in (("metrics", True), ("capability", True), ("shared", False)):
+            self.assertEqual("is outside any action" in self.dry_run(CLEAN + f"{key}:\n  a: 1\n").stderr, warns, key)
+
     def test_formats(self):
         for keys, text in (
             ({}, "fp32 "),

@@ -87,11 +87,21 @@ class HostLinks(ProgramTest):
                 ["gpu0", "cpu0", 10_000, hex(20_000), "bit 22 x1"],
             )
 
-    def test_a_downgraded_link_fails_unless_the_load_is_light(self):
+    def test_a_downgraded_link_fails_however_light_the_load(self):
         keys = dict(device_to_host=False)
-        run = self.run_actions([pebb(**keys), pebb(block_size=20 * MB, **keys)], fake="generation=2")
-        self.assertEqual(run.codes, ["pass", "link-fault"])
-        self.assertIn("warning: under load the link is PCIe 2 x16, though it is capable of 4 x16", run.stdout)
+        few_blocks = pebb(block_size=20 * MB, source_memory="cpu", destination_memory="gpu", **BENCH, **keys)
+        run = self.run_actions([pebb(**keys), pebb(block_size=20 * MB, **keys), few_blocks], fake="generation=2")
+        self.assertEqual(run.codes, 3 * ["link-fault"])
+        self.assertIn("under load the link is PCIe 2 x16, though it is capable of 4 x16", run.stdout)
+
+    def test_a_link_that_a_light_load_leaves_asleep_is_no_fault(self):
+        light = pebb(source_memory="cpu", destination_memory="null", device_to_host=False, **BENCH)
+        run = self.run_actions([light], fake=f"generation=1 link_wakes={4 << 20}")
+        self.assertEqual((run.codes, "warning" in run.stdout), (["pass"], False), run)
+        self.assertIn("PCIe 1 x16", run.stdout)
+
+    def test_ends_without_transferbench_warn(self):
+        self.assertIn("source_memory and destination_memory are ignored", self.run_actions([pebb(source_memory="gpu")], fake="").stderr)
 
     def test_a_slow_link_warns_and_a_floor_fails_it(self):
         keys = dict(block_size=20 * MB, device_to_host=False)
@@ -163,6 +173,10 @@ class PeerLinks(ProgramTest):
         self.assertRegex(self.last.stdout, r"gpu0 +- +1.0 +\*1.0\n")
         self.assertIn("gpu0 to gpu2 (through the host)", self.last.stdout)
 
+    def test_an_all_to_all_says_which_pairs_it_leaves_out(self):
+        self.run_pbqt(fake="0:connect/2=none", transferbench_test="alltoall")
+        self.assertIn("warning: gpu2 and gpu0 are not peers, so no copy between them is tested", self.last.stdout)
+
     def test_it_fails_if_the_config_expects_them_to_be(self):
         for keys in (dict(peers="1000 1001 1002"), dict(require_peers=True, test_bandwidth=False)):
             self.run_pbqt(fake="0:connect/2=none", **keys)
@@ -205,6 +219,7 @@ class BadKeys(ProgramTest):
             pebb(block_size=None, source_memory="cpu", **BENCH),
             pebb(source_memory="cpu", executor="dma", **BENCH),
             pbqt(transferbench_test="alltoall", a2a_mode=1, peers=5),
+            pbqt(test_bandwidth=False, min_rate=100),
             action("mem", exclude=11),
             action("mem", exclude=list(range(11))),
             *(action("mem", max_memory=size) for size in ("96 megs", "1", "-1GiB", "nanMiB")),

@@ -41,11 +41,20 @@ class EveryLoad(ProgramTest):
         for step in run.steps:
             self.assertRegex(step.message, r"cannot be read; \d+ results? checked")
 
+    def test_a_sensor_that_falls_silent_is_an_error_unless_by_chance(self):
+        loads = [iet(duration=1000), tst(duration=1000), pulse(duration=1000)]
+        for load, sensor in [*zip(loads, ("power", "temperature", "power")), (loads[2], "temperature")]:
+            for readings, code in (("3-", "health-unknown"), ("3", "pass")):
+                with self.subTest(module=load["module"], sensor=sensor, readings=readings):
+                    run = self.run_actions([load], fake=f"sensors@{readings}={sensor}:nan sensors@1=power:100")
+                    self.assertEqual(run.step.code, code, run)
+
     def test_sizes(self):
         for keys, text in (
             (dict(matrix_size=None), "5760 x 5760 x 5760"),
             (dict(matrix_size=None, matrix_size_a=7), "7 x 7 x 7"),
             (dict(matrix_size_a=7, matrix_size_c=9), "7 x 32 x 9"),
+            (dict(matrix_size_a=0, matrix_size_b=0, matrix_size_c=0), "32 x 32 x 32"),
         ):
             self.assertIn(text, self.gpuvet(*self.command([tst(**keys)], ["--dry-run"], "cpu")).stdout)
 
@@ -71,6 +80,13 @@ class Iet(ProgramTest):
         self.assertEqual(self.code(target_power=None, target_share=0.6), "pass")
         self.assertEqual(self.code(target_power=None, target_share=0.61), "target-missed")
         self.assertEqual(self.code("sensors=power_limit:nan", target_share=0.1), "unsupported")
+
+    def test_the_three_sizes_count_only_together(self):
+        for sizes, text, warns in (((7, 8, 9), "7 x 8 x 9", False), ((7, 0, None), "32 x 32 x 32", True), ((0, 0, 0), "32 x 32 x 32", False)):
+            keys = {f"matrix_size_{letter}": size for letter, size in zip("abc", sizes)}
+            done = self.gpuvet(*self.command([iet(**keys)], ["--dry-run"], "cpu"))
+            self.assertIn(text, done.stdout)
+            self.assertEqual("count only together" in done.stderr, warns)
 
     def test_the_bandwidth_load_runs_alone_or_beside_the_gemms(self):
         both, alone = self.run_actions(
@@ -111,6 +127,10 @@ class Pulse(ProgramTest):
         fake = f"{SWINGING} sensors@3-=temperature:105"
         run = self.run_actions([pulse(duration=10**9), pulse(max_temp_c=0)], fake=fake)
         self.assertEqual(run.codes, ["overheated", "pass"])
+
+    def test_a_limit_on_an_unreadable_temperature_is_not_met(self):
+        run = self.run_actions([pulse(), pulse(max_temp_c=0)], fake=f"{SWINGING} sensors=temperature:nan")
+        self.assertEqual(run.codes, ["unsupported", "pass"])
 
     def test_devices_start_together_however_long_one_takes_to_set_up(self):
         run = self.run_actions([pulse(parallel=True)], fake=f"devices=2 1:plan=sleep:1500 {SWINGING}")

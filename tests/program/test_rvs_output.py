@@ -40,8 +40,8 @@ class Flags(RvsTest):
         self.assertEqual(self.records("(run)")[0]["pass"], "false")
 
     def test_actions_are_chosen_by_name_or_position_and_run_in_the_files_order(self):
-        actions = [small("gst", "a"), small("gst", "bad", alpha="x"), small("gst", "c"), small("gst", "0")]
-        for choice, names in [("c,a", "ac"), ("3,2", "c0"), ("0,c", "c0")]:
+        actions = [small("gst", "a"), small("gst", "bad", alpha="x"), small("gst", "c"), small("gst", "0"), small("gst", "a c")]
+        for choice, names in [("c, a", "ac"), ("3,2", "c0"), ("3 2", "c0"), ("0,c", "c0"), ("a c", ["a c"])]:
             output = self.run_rvs(actions, "--selectActions", choice)
             self.assertEqual((output.status, [row[0] for row in output.rows]), (0, list(names)), output)
 
@@ -201,7 +201,12 @@ class Modules(RvsTest):
         self.assertEqual(self.records("a")[0]["bandwidth_gib_per_sec"], "2.929688")
 
     def test_pebb_adds_up_both_ways(self):
-        for keys, text in [({}, "h2d::true d2h::true 2.000"), (dict(host_to_device=False), "h2d::false d2h::true 1.000")]:
+        ends = dict(transfer_method="transferbench", executor="dma", source_memory="cpu", destination_memory="gpu")
+        for keys, text in [
+            ({}, "h2d::true d2h::true 2.000"),
+            (dict(host_to_device=False), "h2d::false d2h::true 1.000"),
+            (dict(host_to_device=False, **ends), "h2d::true d2h::false 1.000"),
+        ]:
             where, rate, *_ = self.lines("pebb", **keys)
             self.assertRegex(where, rf"^pcie-bandwidth \[CPU:: \d+\] {re.escape(GPU_0)} distance:20 PCIe:20$")
             self.assertRegex(rate, rf"^pcie-bandwidth \[ 1/\d+\] \[CPU:: \d+\] {re.escape(GPU_0)} {text} GBps duration: ")

@@ -81,15 +81,19 @@ static const struct option_word blas_absences[] = { { "error", false }, { "skip"
 #define LEADING(operand) UINT(leading[operand]), .fallback = "0", .max = INT32_MAX
 #define STRIDE(operand) UINT(stride[operand]), .fallback = "0"
 
+const struct option_spec gemm_size_options[] = {
+	{ "matrix_size_a", SIZE(m), .help = "m, the rows of A and D." },
+	{ "matrix_size_b", SIZE(n), .help = "n, the columns of B and D." },
+	{ "matrix_size_c", SIZE(k), .help = "k, the length of each sum." },
+	{ 0 },
+};
+
 const struct option_spec gemm_options[] = {
 	{ "hot_calls", UINT(hot_calls), .fallback = "1", .max = 1e12,
 	  .help = "Calls in a batch; 0 acts as 1. A round of gst or perf ends with a whole "
 		  "batch." },
 	{ "warm_calls", UINT(warm_calls), .fallback = "1", .max = 1e12,
 	  .help = "Checked calls before the clock starts. The reference call is the first." },
-	{ "matrix_size_a", SIZE(m), .help = "m, the rows of A and D." },
-	{ "matrix_size_b", SIZE(n), .help = "n, the columns of B and D." },
-	{ "matrix_size_c", SIZE(k), .help = "k, the length of each sum." },
 	{ "transa", UINT(transa), .fallback = "0", .help = "Other than 0, transposes A." },
 	{ "transb", UINT(transb), .fallback = "1", .help = "Other than 0, transposes B." },
 	{ "alpha", REAL(alpha), .fallback = "1", .min = -1e30, .max = 1e30,

@@ -42,7 +42,8 @@ struct gemm_config {
 	bool self_check, accuracy_check;
 };
 
-extern const struct option_spec gemm_options[];
+/* The sizes are apart, since iet, tst and pulse have other rules for them. */
+extern const struct option_spec gemm_size_options[], gemm_options[];
 
 bool gemm_config_finish(struct gemm_config *config, const struct option_source *source,
 			GError **error);

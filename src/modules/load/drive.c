@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#define SIZE(field) OPTION_UINT(struct drive_config, gemm.field), .fallback = "0", .max = INT32_MAX
+
 const struct option_spec drive_options[] = {
 	{ "duration", OPTION_UINT(struct drive_config, duration_ms), .fallback = "10000",
 	  .help = "Milliseconds in a round; 0 is a second." },
@@ -11,23 +13,39 @@ const struct option_spec drive_options[] = {
 	  .help = "No effect: `sample_interval`, or each pulse, gives the lines." },
 	{ "matrix_size", OPTION_UINT(struct drive_config, matrix_size), .fallback = "5760",
 	  .min = 1, .max = INT32_MAX,
-	  .help = "Stands in for any of the three sizes below that is absent." },
+	  .help = "Stands in for any of the three sizes below that is 0. In iet they count only "
+		  "together." },
+	{ "matrix_size_a", SIZE(m), .help = "m, the rows of A and D." },
+	{ "matrix_size_b", SIZE(n), .help = "n, the columns of B and D." },
+	{ "matrix_size_c", SIZE(k), .help = "k, the length of each sum." },
 	{ 0 },
 };
+
+void drive_config_need_all_sizes(struct drive_config *config, const struct option_source *source)
+{
+	struct gemm_config *gemm = &config->gemm;
+	const int given = (gemm->m > 0) + (gemm->n > 0) + (gemm->k > 0);
+
+	if (given == 0 || given == 3)
+		return;
+	option_warn(source, "matrix_size_a",
+		    "matrix_size_a, _b and _c count only together, so matrix_size is used");
+	gemm->m = gemm->n = gemm->k = 0;
+}
 
 bool drive_config_finish(struct drive_config *config, const struct option_source *source,
 			 GError **error)
 {
 	struct gemm_config *gemm = &config->gemm;
 	/* In RVS's tst the first size alone gives a square. */
-	const uint64_t side = !yaml_find(source->entries, "matrix_size") && gemm->m != UINT_ABSENT
+	const uint64_t side = !yaml_find(source->entries, "matrix_size") && gemm->m
 				      ? gemm->m
 				      : config->matrix_size;
 
 	config->duration_ms = config->duration_ms ? config->duration_ms : 1000;
-	gemm->m = gemm->m == UINT_ABSENT ? side : gemm->m;
-	gemm->n = gemm->n == UINT_ABSENT ? side : gemm->n;
-	gemm->k = gemm->k == UINT_ABSENT ? side : gemm->k;
+	gemm->m = gemm->m ? gemm->m : side;
+	gemm->n = gemm->n ? gemm->n : side;
+	gemm->k = gemm->k ? gemm->k : side;
 	return gemm_config_finish(gemm, source, error);
 }
 
@@ -159,6 +177,18 @@ char *drive_finish(struct drive *drive, GError **error)
 		g_string_append_printf(text, "%s%" PRIu64 " reads of memory verified",
 				       gemms ? "; " : "", drive->reads->times[STREAM_READ].calls);
 	return g_string_free(text, FALSE);
+}
+
+bool drive_needs_sensor(const struct drive *drive, const char *name, const struct tally *tally,
+			const char *coverage, GError **error)
+{
+	if (tally->count == 0)
+		return set_problem(error, CODE_UNSUPPORTED, "its %s cannot be read; %s", name,
+				   coverage);
+	return !sensor_fell_silent(&drive->sensors, tally) ||
+	       set_problem(error, CODE_HEALTH_UNKNOWN,
+			   "its %s went unread %" PRIu64 " of %" PRIu64 " times; %s", name,
+			   tally->misses, tally->misses + tally->count, coverage);
 }
 
 bool judge_temperature(struct step *step, double temperature_c, double limit_c, GError **error)

@@ -24,11 +24,10 @@ extern const struct option_spec drive_options[];
 	{                                                 \
 		gemm_options, offsetof(owner, drive.gemm) \
 	}
-#define DRIVE_DEFAULTS                                                                    \
-	{ "copy_matrix", "false" }, { "matrix_size_a", NULL }, { "matrix_size_b", NULL }, \
-	{                                                                                 \
-		"matrix_size_c", NULL                                                     \
-	}
+#define DRIVE_DEFAULTS { "copy_matrix", "false" }
+
+/* RVS's iet has this rule, and its power targets were set under it. */
+void drive_config_need_all_sizes(struct drive_config *config, const struct option_source *source);
 
 bool drive_config_finish(struct drive_config *config, const struct option_source *source,
 			 GError **error);
@@ -60,6 +59,10 @@ double drive_remaining_s(const struct drive *drive);
 
 /* Checks what is still queued, and stops the sensors. Returns the coverage; the caller frees it. */
 char *drive_finish(struct drive *drive, GError **error);
+
+/* A sensor that never answered gives a skip, and one that fell silent an error. */
+bool drive_needs_sensor(const struct drive *drive, const char *name, const struct tally *tally,
+			const char *coverage, GError **error);
 
 /* Fails at or above the limit, with the evidence. */
 bool judge_temperature(struct step *step, double temperature_c, double limit_c, GError **error);

@@ -61,8 +61,14 @@ bool sensor_log_take(struct sensor_log *log, struct reading *reading)
 
 void tally_add(struct tally *tally, double value)
 {
-	if (isnan(value))
+	if (isnan(value)) {
+		tally->misses++;
+		tally->misses_in_a_row++;
+		tally->most_misses_in_a_row =
+			MAX(tally->most_misses_in_a_row, tally->misses_in_a_row);
 		return;
+	}
+	tally->misses_in_a_row = 0;
 	tally->lowest = tally->count ? fmin(tally->lowest, value) : value;
 	tally->highest = tally->count ? fmax(tally->highest, value) : value;
 	tally->sum += value;
@@ -82,4 +88,13 @@ double tally_lowest(const struct tally *tally)
 double tally_highest(const struct tally *tally)
 {
 	return tally->count ? tally->highest : (double)NAN;
+}
+
+bool sensor_fell_silent(const struct sensor_log *log, const struct tally *tally)
+{
+	const double longest_gap_s = 2;
+
+	return tally->count > 0 &&
+	       (tally->misses > tally->count ||
+		(double)tally->most_misses_in_a_row * log->period_s >= longest_gap_s);
 }

@@ -31,6 +31,7 @@ bool sensor_log_take(struct sensor_log *log, struct reading *reading);
 struct tally {
 	uint64_t count;
 	double sum, lowest, highest;
+	uint64_t misses, misses_in_a_row, most_misses_in_a_row; /* The unknown ones. */
 };
 
 void tally_add(struct tally *tally, double value);
@@ -39,5 +40,8 @@ void tally_add(struct tally *tally, double value);
 double tally_mean(const struct tally *tally);
 double tally_lowest(const struct tally *tally);
 double tally_highest(const struct tally *tally);
+
+/* Whether a sensor that did answer left too much of the log unread to be judged by. */
+bool sensor_fell_silent(const struct sensor_log *log, const struct tally *tally);
 
 #endif

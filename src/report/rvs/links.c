@@ -129,15 +129,20 @@ static void pebb_measurement(struct rvs_step *step, const struct event *event)
 
 static void pebb_end_round(struct rvs_action *action)
 {
-	const bool to_host = rvs_switch(action, "device_to_host", true);
-	const bool to_device = rvs_switch(action, "host_to_device", true) || !to_host;
+	const bool asks_to_host = rvs_switch(action, "device_to_host", true);
+	const bool asks_to_device = rvs_switch(action, "host_to_device", true) || !asks_to_host;
 
 	g_array_sort(action->transfers, by_step);
 	for (guint i = 0; i < action->transfers->len; i++) {
 		const struct rvs_transfer *transfer = transfer_at(action, i);
 		const struct link_info *link = &transfer->link;
-		const char *host =
-			g_str_has_prefix(link->source, "cpu") ? link->source : link->destination;
+		const bool leaves_host = g_str_has_prefix(link->source, "cpu");
+		const char *host = leaves_host ? link->source : link->destination;
+		/* With transferbench the two ends set the way, whatever the switches say. */
+		const bool has_one_way = transfer->directions == 1 &&
+					 leaves_host != g_str_has_prefix(link->destination, "cpu");
+		const bool to_device = has_one_way ? leaves_host : asks_to_device;
+		const bool to_host = has_one_way ? !leaves_host : asks_to_host;
 		const uint32_t node = g_str_has_prefix(host, "cpu") ? end_number(host) : 0;
 		g_autofree char *gpu = device_label(transfer->device);
 
