@@ -38,9 +38,7 @@ static const struct option_spec gst_options[] = {
 		  "more." },
 	{ "log_interval", OPTION_UINT(struct gst_config, log_interval_ms), .fallback = "1000",
 	  .help = "Milliseconds in a sample." },
-	{ "auto_floor", OPTION_BOOL(struct gst_config, has_auto_floor), .fallback = "false",
-	  .help = "For large fp32 GEMMs: fail if no sample reaches 40% of what the device's units "
-		  "and clock allow." },
+	AUTO_FLOOR_OPTION(struct gst_config, has_auto_floor),
 	MAX_LAG_OPTION(struct gst_config, max_lag),
 	{ 0 },
 };
@@ -59,20 +57,14 @@ struct round {
 	double latest_gflops;
 };
 
-static double gflops_since(const struct gemm_tally *tally, const struct gemm_tally *earlier)
-{
-	return (tally->operations - earlier->operations) /
-	       fmax(tally->gemm_s - earlier->gemm_s, 1e-9) / 1e9;
-}
-
 static void close_sample(struct round *round, double elapsed_s)
 {
 	const bool was_ramping = !round->judge.is_reached && !round->judge.missed_ramp;
 
-	round->latest_gflops = gflops_since(round->tally, &round->sampled);
+	round->latest_gflops = gemm_gflops_since(round->tally, &round->sampled);
 	rate_target_add(&round->judge, round->latest_gflops, elapsed_s);
 	if (round->peak)
-		peak_watch_add(round->peak, round->step, round->latest_gflops);
+		peak_watch_add(round->peak, round->step, round->tally, NULL);
 	if (was_ramping && (round->judge.is_reached || round->judge.missed_ramp))
 		step_measure(round->step, "ramp_time", elapsed_s, "s");
 	step_sample(round->step, "rate", round->latest_gflops, UNIT);
@@ -119,7 +111,7 @@ static void show_progress(const struct round *round, double elapsed_s)
 			  round->judge.is_reached || left_s == 0
 				  ? (double)(calls - tally->checked_calls) * pace_s
 				  : left_s,
-			  has_open_sample ? gflops_since(tally, &round->sampled)
+			  has_open_sample ? gemm_gflops_since(tally, &round->sampled)
 					  : round->latest_gflops,
 			  UNIT);
 }
@@ -187,7 +179,7 @@ static bool run_gst(struct step *step, const void *own_config, GError **error)
 
 	/* In less, the clocks are still rising. */
 	const double shortest_steady_s = 0.05;
-	const double mean_gflops = gflops_since(round.tally, &(struct gemm_tally){ 0 });
+	const double mean_gflops = gemm_gflops_since(round.tally, &(struct gemm_tally){ 0 });
 	g_autofree char *coverage = gemm_load_report(load);
 
 	step_rate(step, (struct quantity){ "mean_rate", UNIT, mean_gflops },
@@ -209,9 +201,7 @@ static bool finish_case(struct test_case *test_case, const struct option_source 
 	struct gst_config *config = test_case->config;
 
 	return gemm_config_finish(&config->gemm, source, error) &&
-	       (!config->has_auto_floor || config->gemm.problem.format[GEMM_A] == FORMAT_FP32 ||
-		option_problem(source, "auto_floor", error,
-			       "only fp32 has a peak that is known; use target_stress or max_lag"));
+	       (!config->has_auto_floor || peak_watch_suits(&config->gemm, source, error));
 }
 
 static char *describe(const void *own_config, double forced_s)

@@ -1,11 +1,13 @@
 /* tst: heats a device, and fails if it gets too hot. */
 #include "base/clock.h"
+#include "modules/gemm/peak.h"
 #include "modules/load/drive.h"
 #include "modules/modules.h"
 
 struct tst_config {
 	double target_c, throttle_c;
 	uint64_t sample_ms;
+	bool has_auto_floor;
 	double unused_real;
 	uint64_t unused_number;
 	bool unused_flag;
@@ -21,6 +23,7 @@ static const struct option_spec tst_options[] = {
 	  .max = 1000, .help = "Reaching this stops the load, and fails." },
 	{ "sample_interval", OPTION_UINT(struct tst_config, sample_ms), .fallback = "1000",
 	  .help = "Milliseconds in a sample, which is the highest of readings 100 ms apart." },
+	AUTO_FLOOR_OPTION(struct tst_config, has_auto_floor),
 	{ "tolerance", OPTION_REAL(struct tst_config, unused_real), NO_EFFECT },
 	{ "ramp_interval", OPTION_UINT(struct tst_config, unused_number), NO_EFFECT },
 	{ "max_violations", OPTION_UINT(struct tst_config, unused_number), NO_EFFECT },
@@ -37,6 +40,8 @@ struct round {
 	struct drive drive;
 	struct temperatures all, sample;
 	double sample_due_s;
+	struct sensors latest;
+	struct peak_watch peak;
 };
 
 static void add_reading(struct temperatures *temperatures, const struct sensors *sensors)
@@ -53,9 +58,13 @@ static void take_readings(struct round *round, bool is_end)
 	while (sensor_log_take(&round->drive.sensors, &reading)) {
 		add_reading(&round->all, &reading.sensors);
 		add_reading(&round->sample, &reading.sensors);
+		round->latest = reading.sensors;
 	}
 	if (round->sample.junction.count == 0 || (!is_end && clock_now_s() < round->sample_due_s))
 		return;
+	if (round->config->has_auto_floor)
+		peak_watch_add(&round->peak, step, gemm_load_tally(round->drive.gemms),
+			       &round->latest);
 	step_sample(step, "temperature", round->sample.junction.highest, "C");
 	if (round->sample.edge.count)
 		step_sample(step, "edge_temperature", round->sample.edge.highest, "C");
@@ -77,6 +86,7 @@ static bool judge(const struct round *round, const char *coverage, GError **erro
 	    !drive_needs_sensor(&round->drive, "temperature", &round->all.junction, coverage,
 				error))
 		return false;
+	peak_watch_judge(&round->peak, step);
 	if (peak_c < config->target_c)
 		step_warn(step,
 			  "it stayed below the target of %.15g C, so it was not tested that hot",
@@ -116,7 +126,10 @@ static bool run_tst(struct step *step, const void *config, GError **error)
 static bool finish_case(struct test_case *test_case, const struct option_source *source,
 			GError **error)
 {
-	return drive_config_finish(&((struct tst_config *)test_case->config)->drive, source, error);
+	struct tst_config *config = test_case->config;
+
+	return drive_config_finish(&config->drive, source, error) &&
+	       (!config->has_auto_floor || peak_watch_suits(&config->drive.gemm, source, error));
 }
 
 static char *describe(const void *own_config, double forced_s)

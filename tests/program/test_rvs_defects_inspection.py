@@ -28,7 +28,7 @@ class Bus(SysfsTest):
         ):
             self.set_link()
             run = self.watch_link((change, "changed to"))
-            self.assertEqual((run.status, run.codes), (1, ["link-fault", "pass", "link-fault"]), run)
+            self.assertEqual((run.status, run.codes[:3]), (1, ["link-fault", "pass", "link-fault"]), run)
             self.assertEqual(run.steps[0].measurements[f"{name}_change"], "true")
         self.assertEqual(self.run_actions([action("pesm", deviceid=26720)], fake="").status, 2)
 

@@ -149,6 +149,12 @@ static const char *method(const struct gemm_load *load)
 	return "on the configured data";
 }
 
+double gemm_gflops_since(const struct gemm_tally *tally, const struct gemm_tally *earlier)
+{
+	return (tally->operations - earlier->operations) /
+	       fmax(tally->gemm_s - earlier->gemm_s, 1e-9) / 1e9;
+}
+
 char *gemm_load_report(const struct gemm_load *load)
 {
 	struct step *step = load->engine.step;

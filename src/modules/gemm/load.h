@@ -32,6 +32,9 @@ bool gemm_load_advance(struct gemm_load *load, uint64_t call_limit, GError **err
 
 const struct gemm_tally *gemm_load_tally(const struct gemm_load *load);
 
+/* By GEMM time alone. */
+double gemm_gflops_since(const struct gemm_tally *tally, const struct gemm_tally *earlier);
+
 /* Records the coverage as measurements, and returns it as a phrase. The caller frees it. */
 char *gemm_load_report(const struct gemm_load *load);
 

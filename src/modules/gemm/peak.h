@@ -2,19 +2,40 @@
 #ifndef GPUVET_MODULES_GEMM_PEAK_H
 #define GPUVET_MODULES_GEMM_PEAK_H
 
-#include "runner/step.h"
+#include "modules/gemm/load.h"
 
-/* A zeroed one has seen no sample. */
-struct peak_watch {
-	bool has_sample, has_fair_sample;
+#define AUTO_FLOOR_OPTION(owner, field)                                                          \
+	{ "auto_floor", OPTION_BOOL(owner, field), .fallback = "false",                          \
+	  .help = "For large fp32 GEMMs: fail unless the rate reaches 40% of what the device's " \
+		  "units and clock allow, and holds it." }
+
+/* Slow samples in a row. */
+struct slump {
+	uint64_t samples;
+	double seconds;
 	bool knows_cap; /* Whether or not the device is at its power limit. */
 	double best_gflops, floor_gflops, clock_mhz;
 };
 
-/* Call it while the load runs, since a slow sample makes it read the clock. */
-void peak_watch_add(struct peak_watch *watch, const struct step *step, double gflops);
+/* A zeroed one has seen no sample. */
+struct peak_watch {
+	struct gemm_tally sampled;
+	bool has_fair_sample;
+	struct slump slump; /* The latest, or else the first that lasted. */
+};
 
-/* Fails the step, which goes on, if no sample reached its floor. */
+/* Refuses the key for a format whose peak is unknown. */
+bool peak_watch_suits(const struct gemm_config *config, const struct option_source *source,
+		      GError **error);
+
+/*
+ * Takes the calls since the last time as a sample. Call it while the load runs: a slow sample needs
+ * the clock, which is read then if `sensors` is NULL.
+ */
+void peak_watch_add(struct peak_watch *watch, const struct step *step,
+		    const struct gemm_tally *tally, const struct sensors *sensors);
+
+/* Fails the step, which goes on, if no sample reached its floor, or if a slump lasted. */
 void peak_watch_judge(const struct peak_watch *watch, struct step *step);
 
 #endif
