@@ -11,6 +11,8 @@
 #include "modules/modules.h"
 #include "report/baseline.h"
 #include "report/check/view.h"
+#include "results/ocp.h"
+#include "runner/siblings.h"
 
 #include <string.h>
 
@@ -38,13 +40,16 @@ struct check {
 	struct baseline_rates rates;
 };
 
-static double find_usual_rate(const struct usual_rates *rates, const struct device_info *device,
-			      const char *case_name, const char *metric)
+static double find_usual_rate(const struct usual_rates *rates, const struct sibling_rate *rate,
+			      const char *case_name)
 {
+	const char *model = device_model(rate->device->name, rate->device->units);
+	const char *fitting =
+		device_fitting(model, link_capability(&rate->link), rate->power_limit_w);
 	struct baseline_entry entry;
 
-	return baseline_find(((const struct baseline_rates *)rates)->baseline,
-			     device_model(device->name, device->units), case_name, metric, &entry)
+	return baseline_find(((const struct baseline_rates *)rates)->baseline, model, fitting,
+			     case_name, rate->name, &entry)
 		       ? entry.median
 		       : (double)NAN;
 }

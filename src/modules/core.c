@@ -204,9 +204,32 @@ static void warn_of_missing_fp8(const struct hunt *hunt, const struct core_confi
 			  arch->name);
 }
 
+static uint32_t works_named(const char *name)
+{
+	uint32_t works = 0;
+
+	for (enum work work = 0; work < WORK_COUNT; work++) {
+		if (g_ascii_strcasecmp(name, work_names[work]) == 0 ||
+		    (work_is_matrix(work) && g_ascii_strcasecmp(name, "matrix") == 0))
+			works |= 1U << work;
+	}
+	return works;
+}
+
+static void warn_of_absent_works(const struct hunt *hunt, const struct core_config *config)
+{
+	for (char **name = config->work_names; name && *name; name++) {
+		if (!(works_named(*name) & hunt->works))
+			step_warn(hunt->step, "the device has no %s work, so that is not tested",
+				  *name);
+	}
+}
+
 static bool run_hunt(struct hunt *hunt, const struct core_config *config, GError **error)
 {
 	warn_of_missing_fp8(hunt, config);
+	warn_of_absent_works(hunt, config);
+
 	const bool passed = run_for_duration(hunt, config, error) &&
 			    reach_every_unit(hunt, error) &&
 			    trace_planted_faults(hunt, config->planted_faults, error) &&
@@ -225,18 +248,6 @@ static bool run_core(struct step *step, const void *own_config, GError **error)
 
 	hunt_close(&hunt);
 	return passed;
-}
-
-static uint32_t works_named(const char *name)
-{
-	uint32_t works = 0;
-
-	for (enum work work = 0; work < WORK_COUNT; work++) {
-		if (g_ascii_strcasecmp(name, work_names[work]) == 0 ||
-		    (work_is_matrix(work) && g_ascii_strcasecmp(name, "matrix") == 0))
-			works |= 1U << work;
-	}
-	return works;
 }
 
 static bool finish_case(struct test_case *test_case, const struct option_source *source,

@@ -5,8 +5,15 @@
 
 struct baseline {
 	GArray *sources; /* Only their paths are kept, and only the metrics' summaries. */
-	struct metrics metrics;
+	struct metrics metrics, by_fitting;
 };
+
+static void keep_summaries(struct metrics *metrics)
+{
+	metrics_summarise(metrics);
+	for (guint i = 0; i < metrics->all->len; i++)
+		g_array_set_size(((struct metric *)metrics->all->pdata[i])->samples, 0);
+}
 
 struct baseline *baseline_load(const char *path, GError **error)
 {
@@ -14,6 +21,8 @@ struct baseline *baseline_load(const char *path, GError **error)
 	GArray *sources = baseline->sources = results_sources_new();
 
 	metrics_init(&baseline->metrics);
+	metrics_init(&baseline->by_fitting);
+	baseline->by_fitting.tells_fittings_apart = true;
 	results_sources_add(sources, (const char *[]){ path, NULL });
 	results_sources_read(sources);
 	for (guint i = 0; i < sources->len; i++) {
@@ -25,12 +34,13 @@ struct baseline *baseline_load(const char *path, GError **error)
 				    source->path, source->error->message);
 			return NULL;
 		}
-		for (guint j = 0; j < source->runs->len; j++)
+		for (guint j = 0; j < source->runs->len; j++) {
 			metrics_add_run(&baseline->metrics, source->runs->pdata[j]);
+			metrics_add_run(&baseline->by_fitting, source->runs->pdata[j]);
+		}
 	}
-	metrics_summarise(&baseline->metrics);
-	for (guint i = 0; i < baseline->metrics.all->len; i++)
-		g_array_set_size(((struct metric *)baseline->metrics.all->pdata[i])->samples, 0);
+	keep_summaries(&baseline->metrics);
+	keep_summaries(&baseline->by_fitting);
 	for (guint i = 0; i < sources->len; i++)
 		g_clear_pointer(&g_array_index(sources, struct results_source, i).runs,
 				g_ptr_array_unref);
@@ -44,17 +54,21 @@ struct baseline *baseline_load(const char *path, GError **error)
 void baseline_free(struct baseline *baseline)
 {
 	metrics_clear(&baseline->metrics);
+	metrics_clear(&baseline->by_fitting);
 	g_array_unref(baseline->sources);
 	g_free(baseline);
 }
 
-bool baseline_find(const struct baseline *baseline, const char *model, const char *case_name,
-		   const char *metric, struct baseline_entry *entry)
+bool baseline_find(const struct baseline *baseline, const char *model, const char *fitting,
+		   const char *case_name, const char *metric, struct baseline_entry *entry)
 {
 	/* Healthy devices differ by a few percent, and in some rates by more. */
 	const double least_share = 0.95;
 	const double spreads = 4;
-	const struct metric *found = metrics_find(&baseline->metrics, model, case_name, metric);
+	const struct metric *fitted =
+		fitting ? metrics_find(&baseline->by_fitting, fitting, case_name, metric) : NULL;
+	const struct metric *found =
+		fitted ? fitted : metrics_find(&baseline->metrics, model, case_name, metric);
 
 	if (!found)
 		return false;

@@ -17,9 +17,12 @@ void baseline_free(struct baseline *baseline);
 typedef struct baseline Baseline;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
 
-/* `model` is from device_model(). False if the baseline has no such rate. */
-bool baseline_find(const struct baseline *baseline, const char *model, const char *case_name,
-		   const char *metric, struct baseline_entry *entry);
+/*
+ * `model` is from device_model(). `fitting` is NULL or from device_fitting(); if the baseline has
+ * devices like that, only they count. False if it has no such rate.
+ */
+bool baseline_find(const struct baseline *baseline, const char *model, const char *fitting,
+		   const char *case_name, const char *metric, struct baseline_entry *entry);
 
 /* Whether writing to `path` would replace a file of the baseline. */
 bool baseline_has_file(const struct baseline *baseline, const char *path);

@@ -77,8 +77,12 @@ struct metric *metrics_find(const struct metrics *metrics, const char *model, co
 static void add_rate(struct metrics *metrics, const struct run_record *run,
 		     const struct step_record *step, const struct measurement_record *rate)
 {
-	const struct metric key = { step->device->model, step->name, rate->name,
-				    .unit = rate->unit };
+	const struct device_record *device = step->device;
+	const char *model =
+		metrics->tells_fittings_apart
+			? device_fitting(device->model, device->link, device->power_limit_w)
+			: device->model;
+	const struct metric key = { model, step->name, rate->name, .unit = rate->unit };
 	struct metric *metric = g_hash_table_lookup(metrics->index, &key);
 
 	if (!metric) {
@@ -108,17 +112,36 @@ static void add_rate(struct metrics *metrics, const struct run_record *run,
 		*own = sample;
 }
 
+/* The steps that measured its rates had passed by the time that a device was found to lag. */
+static bool was_found_lagging(const GPtrArray *lags, const struct step_record *step)
+{
+	for (guint i = 0; i < lags->len; i++) {
+		const struct step_record *lag = lags->pdata[i];
+
+		if (lag->device == step->device && lag->name == step->name)
+			return true;
+	}
+	return false;
+}
+
 void metrics_add_run(struct metrics *metrics, const struct run_record *run)
 {
 	const void *group = metrics->keeps_latest ? (const void *)run->node : run;
+	g_autoptr(GPtrArray) lags = g_ptr_array_new();
 
+	for (guint i = 0; i < run->steps->len; i++) {
+		const struct step_record *step = run->steps->pdata[i];
+
+		if (step->verdict == VERDICT_FAIL && code_named(step->code) == CODE_LAGGING)
+			g_ptr_array_add(lags, (void *)step);
+	}
 	if (group != metrics->group)
 		g_hash_table_remove_all(metrics->places);
 	metrics->group = group;
 	for (guint i = 0; i < run->steps->len; i++) {
 		const struct step_record *step = run->steps->pdata[i];
 
-		if (!step->device || step->verdict != VERDICT_PASS)
+		if (!step->device || step->verdict != VERDICT_PASS || was_found_lagging(lags, step))
 			continue;
 		for (guint j = 0; j < step->measurements->len; j++) {
 			const struct measurement_record *rate =

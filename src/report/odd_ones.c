@@ -1,5 +1,7 @@
 #include "report/suspects.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 /* The GPUs of one model that have one value of a setting. */
@@ -29,6 +31,9 @@ const char *device_setting(const struct device_record *device, enum doubt doubt)
 			return "";
 		text = g_strdup_printf("%.0f W", device->power_limit_w);
 		return g_intern_string(text);
+	case DOUBT_UNITS:
+		text = g_strdup_printf("%u unit%s", device->units, plural_s(device->units));
+		return device->units && *device->pci_address ? g_intern_string(text) : "";
 	default:
 		return "";
 	}
@@ -72,9 +77,9 @@ static void free_camp(void *camp)
 }
 
 static void add_to_camp(GPtrArray *camps, GHashTable *index, struct surveyed_gpu *gpu,
-			const char *value)
+			const char *model, const char *value)
 {
-	const struct camp key = { .model = gpu->device->model, .value = value };
+	const struct camp key = { .model = model, .value = value };
 	struct camp *camp = g_hash_table_lookup(index, &key);
 
 	if (!camp) {
@@ -100,7 +105,10 @@ static GPtrArray *camps_of(const struct survey *survey, enum doubt doubt)
 			const char *value = shared ? shared : device_setting(gpu->device, doubt);
 
 			if (*value)
-				add_to_camp(camps, index, gpu, value);
+				add_to_camp(camps, index, gpu,
+					    doubt == DOUBT_UNITS ? gpu->device->name
+								 : gpu->device->model,
+					    value);
 		}
 	}
 	return camps;

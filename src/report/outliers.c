@@ -162,6 +162,19 @@ void find_slow_gpus(struct survey *survey)
 	}
 }
 
+/* A narrower slot or a lower limit may have made it as slow in the baseline. */
+static bool matches_its_fitting(const struct survey *survey, const struct metric *metric,
+				const struct metric_sample *sample)
+{
+	const struct device_record *device = sample->device;
+	struct baseline_entry past;
+
+	return baseline_find(survey->baseline, metric->model,
+			     device_fitting(device->model, device->link, device->power_limit_w),
+			     metric->case_name, metric->name, &past) &&
+	       sample->value >= past.floor;
+}
+
 static void judge_against(struct survey *survey, const struct metric *metric,
 			  const struct baseline_entry *past)
 {
@@ -173,7 +186,7 @@ static void judge_against(struct survey *survey, const struct metric *metric,
 		const struct metric_sample *sample =
 			&g_array_index(metric->samples, struct metric_sample, i);
 
-		if (sample->value >= past->floor)
+		if (sample->value >= past->floor || matches_its_fitting(survey, metric, sample))
 			continue;
 		lowest = fmin(lowest, sample->value);
 		if (g_hash_table_add(seen, survey_gpu(survey, sample->device)))
@@ -201,7 +214,8 @@ void find_regressions(struct survey *survey, const struct baseline *baseline)
 		const struct metric *metric = survey->metrics.all->pdata[i];
 		struct baseline_entry past;
 
-		if (!baseline_find(baseline, metric->model, metric->case_name, metric->name, &past))
+		if (!baseline_find(baseline, metric->model, NULL, metric->case_name, metric->name,
+				   &past))
 			continue;
 		survey->metrics_in_baseline++;
 		judge_against(survey, metric, &past);

@@ -242,8 +242,8 @@ static json_t *distribution_of(const struct survey *survey, const struct metric 
 	for (size_t i = 0; i < HISTOGRAM_BINS; i++)
 		json_array_append_new(bins, json_pack("[II]", counts[0][i], counts[1][i]));
 	if (survey->baseline)
-		baseline_find(survey->baseline, metric->model, metric->case_name, metric->name,
-			      &past);
+		baseline_find(survey->baseline, metric->model, NULL, metric->case_name,
+			      metric->name, &past);
 	return json_pack("{sssssssssIsfsfsfsfsfso*so}", "model", metric->model, "case",
 			 metric->case_name, "name", metric->name, "unit", metric->unit, "count",
 			 (json_int_t)metric->samples->len, "median", median, "spread",

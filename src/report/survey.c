@@ -128,21 +128,34 @@ static void add_gpu(struct survey *survey, struct surveyed_node *node,
 	g_hash_table_insert(survey->gpus_by_device, (void *)device, gpu);
 }
 
+static void add_warning(struct survey *survey, const struct surveyed_node *node,
+			const char *message, GHashTable *groups)
+{
+	struct warning_group *group = g_hash_table_lookup(groups, message);
+
+	if (!group) {
+		group = g_new(struct warning_group, 1);
+		*group = (struct warning_group){ message, node, 0 };
+		g_hash_table_insert(groups, (void *)message, group);
+		g_ptr_array_add(survey->warnings, group);
+	}
+	group->count++;
+}
+
 static void add_warnings(struct survey *survey, const struct surveyed_node *node,
 			 const struct run_record *run, GHashTable *groups)
 {
-	for (guint i = 0; i < run->warnings->len; i++) {
-		char *message = g_array_index(run->warnings, struct warning_record, i).message;
-		struct warning_group *group = g_hash_table_lookup(groups, message);
+	const char *no_blas = g_intern_string(code_facts(CODE_NO_BLAS)->name);
+	bool lacked_blas = false;
 
-		if (!group) {
-			group = g_new(struct warning_group, 1);
-			*group = (struct warning_group){ message, node, 0 };
-			g_hash_table_insert(groups, message, group);
-			g_ptr_array_add(survey->warnings, group);
-		}
-		group->count++;
-	}
+	for (guint i = 0; i < run->warnings->len; i++)
+		add_warning(survey, node,
+			    g_array_index(run->warnings, struct warning_record, i).message, groups);
+	for (guint i = 0; i < run->steps->len; i++)
+		lacked_blas |= ((const struct step_record *)run->steps->pdata[i])->code == no_blas;
+	if (lacked_blas)
+		add_warning(survey, node, "there was no usable BLAS library, so GEMMs were skipped",
+			    groups);
 }
 
 static int by_name(const void *first, const void *second)

@@ -10,10 +10,10 @@ void find_slow_gpus(struct survey *survey);
 /* A baseline that shares no rate with the survey is a problem. */
 void find_regressions(struct survey *survey, const struct baseline *baseline);
 
-/* In firmware, driver, link, power limit or the number of GPUs in the node. */
+/* In firmware, driver, link, power limit, units or the number of GPUs in the node. */
 void find_odd_gpus(struct survey *survey);
 
-/* One of the first four, as a text. Empty if it is unknown. */
+/* One of the first five, as a text. Empty if it is unknown. */
 const char *device_setting(const struct device_record *device, enum doubt doubt);
 
 #endif

@@ -23,6 +23,8 @@ static const struct {
 			 "Check the slot, the riser and the host's firmware settings." },
 	[DOUBT_POWER_LIMIT] = { "odd-power-limit",
 				"Find out who changed the limit, and set it back." },
+	[DOUBT_UNITS] = { "odd-units", "Compare its partition mode with the others'. If they "
+				       "agree, ask the vendor." },
 	[DOUBT_GPU_COUNT] = { "odd-gpu-count", "If the node should have more, look for them in "
 					       "lspci and the kernel's log." },
 };

@@ -2,11 +2,17 @@
 
 #include "base/text.h"
 
+enum code advice_for(enum code code, const json_t *evidence)
+{
+	return json_object_get(evidence, "faulty_units") ? CODE_FAULTY_UNIT : code;
+}
+
 const char *outcome_next_step(const struct outcome *outcome)
 {
-	return outcome->may_be_planted ? "This run planted faults. Run it without --inject before "
-					 "you blame the device."
-				       : code_facts(outcome->code)->next_step;
+	return outcome->may_be_planted
+		       ? "This run planted faults. Run it without --inject before "
+			 "you blame the device."
+		       : code_facts(advice_for(outcome->code, outcome->evidence))->next_step;
 }
 
 void events_emit(struct event_stream *stream, const struct event *event)

@@ -63,6 +63,9 @@ struct outcome {
 	bool may_be_planted; /* The stream sets it. */
 };
 
+/* The code whose advice applies: a wrong GEMM that core has traced to a unit needs no retest. */
+enum code advice_for(enum code code, const json_t *evidence);
+
 /* NULL where there is nothing to do, or the message says it. */
 const char *outcome_next_step(const struct outcome *outcome);
 

@@ -31,17 +31,20 @@ static json_t *known_text(const char *text)
 	return text && *text ? json_text(text) : NULL;
 }
 
+const char *link_capability(const struct pcie_link *link)
+{
+	g_autofree char *text =
+		g_strdup_printf("PCIe %u x%u", link->max_generation, link->max_width);
+
+	return link->max_generation && link->max_width ? g_intern_string(text) : "";
+}
+
 json_t *json_board(const struct board *board, const struct pcie_link *link,
 		   const struct sensors *sensors)
 {
-	json_t *best_link =
-		link->max_generation && link->max_width
-			? json_sprintf("PCIe %u x%u", link->max_generation, link->max_width)
-			: NULL;
-
 	return json_pack("{so*so*so*so*so*}", "serial", known_text(board->serial), "firmware",
 			 known_text(board->firmware), "driver", known_text(board->driver), "link",
-			 best_link, "powerLimitW",
+			 known_text(link_capability(link)), "powerLimitW",
 			 sensors->power_limit_w > 0 ? json_real(sensors->power_limit_w) : NULL);
 }
 

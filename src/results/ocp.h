@@ -29,6 +29,9 @@ const char *results_node_name(void);
 /* A JSON string that stays valid whatever bytes `text` holds. */
 json_t *json_text(const char *text);
 
+/* What both ends support, such as "PCIe 5 x16". Interned, and empty if unknown. */
+const char *link_capability(const struct pcie_link *link);
+
 /* The `board` of the extension gpuvet.health. */
 json_t *json_board(const struct board *board, const struct pcie_link *link,
 		   const struct sensors *sensors);

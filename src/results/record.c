@@ -132,3 +132,11 @@ const char *device_model(const char *name, uint32_t units)
 
 	return g_intern_string(units ? model : name);
 }
+
+const char *device_fitting(const char *model, const char *link, double power_limit_w)
+{
+	g_autofree char *text =
+		g_strdup_printf("%s, on %s, at %.0f W", model, link, fmax(power_limit_w, 0));
+
+	return g_intern_string(text);
+}

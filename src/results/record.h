@@ -117,4 +117,7 @@ const struct measurement_record *step_measurement(const struct step_record *step
 /* The `model` of a device_record. */
 const char *device_model(const char *name, uint32_t units);
 
+/* A model in one kind of slot and at one power limit, which set its rates by design. Interned. */
+const char *device_fitting(const char *model, const char *link, double power_limit_w);
+
 #endif

@@ -6,6 +6,7 @@
 #include "results/ocp.h"
 #include "runner/case.h"
 #include "runner/interrupt.h"
+#include "runner/selection.h"
 
 #include <inttypes.h>
 
@@ -380,9 +381,15 @@ static void finish_gate(struct gate *gate, uint64_t *next_step_id)
 	g_autofree char *summary = report(gate, &outcome.code, outcome.evidence);
 	g_autofree char *message = g_strdup_printf(
 		"%s, in the last %" PRIu64 " step%s that used it", summary, steps, plural_s(steps));
+	const struct run_options *options = gate->gates->options;
+	/* The work that harmed it may have been a peer's. */
+	g_autofree char *replay =
+		options->devices
+			? command_on_devices(options->replay, gate->gates->monitor.devices, NULL)
+			: g_strdup(options->replay);
 
 	outcome.message = steps ? message : summary;
-	outcome.replay = gate->gates->options->replay;
+	outcome.replay = replay;
 	emit(gate, (struct event){ .kind = EVENT_OUTCOME, .outcome = &outcome });
 	json_decref(outcome.evidence);
 	gate->step = NULL;

@@ -32,11 +32,13 @@ struct rotation {
 	void (*begin)(struct rotation *rotation, uint64_t number);
 };
 
+struct sibling_rate;
+
 /* What healthy devices of a model have given before. */
 struct usual_rates {
 	/* NaN if unknown. */
-	double (*find)(const struct usual_rates *rates, const struct device_info *device,
-		       const char *case_name, const char *metric);
+	double (*find)(const struct usual_rates *rates, const struct sibling_rate *rate,
+		       const char *case_name);
 };
 
 struct run_options {

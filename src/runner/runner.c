@@ -164,11 +164,11 @@ static void keep_passed(GPtrArray *stations)
 	}
 }
 
-/* Keeps the stations that passed, and returns the lags among their rates. */
+/* Keeps the stations that passed, and returns their rates. */
 static GArray *run_steps(struct runner *runner, const struct test_case *test_case,
 			 GPtrArray *stations, uint64_t round)
 {
-	g_autoptr(GArray) rates = sibling_rates_new();
+	GArray *rates = sibling_rates_new();
 
 	/* A killed worker holds its device's memory until it is gone. */
 	children_reap();
@@ -194,7 +194,7 @@ static GArray *run_steps(struct runner *runner, const struct test_case *test_cas
 	keep_passed(stations);
 	events_emit(runner->events,
 		    &(struct event){ .kind = EVENT_ROUND_END, .text = test_case->name });
-	return lags_find(rates, test_case->name, runner->options->baseline);
+	return rates;
 }
 
 static void fail_lag(struct runner *runner, const struct test_case *test_case,
@@ -217,11 +217,17 @@ static void fail_lag(struct runner *runner, const struct test_case *test_case,
 static void run_round(struct runner *runner, const struct test_case *test_case, GPtrArray *stations,
 		      uint64_t round)
 {
-	g_autoptr(GArray) first = run_steps(runner, test_case, stations, round);
-	g_autoptr(GArray) second = lags_break_limit(first, NULL) && !interrupt_signal()
-					   ? run_steps(runner, test_case, stations, round)
-					   : NULL;
+	const struct usual_rates *baseline = runner->options->baseline;
+	g_autoptr(GArray) rates = run_steps(runner, test_case, stations, round);
+	g_autoptr(GArray) first = lags_find(rates, test_case->name, baseline);
+	g_autoptr(GArray) second = NULL;
 
+	if (lags_break_limit(first, NULL) && !interrupt_signal()) {
+		g_autoptr(GArray) again = run_steps(runner, test_case, stations, round);
+
+		sibling_rates_fill_in(again, rates);
+		second = lags_find(again, test_case->name, baseline);
+	}
 	for (guint i = 0; i < first->len; i++) {
 		const struct lag *lag = &g_array_index(first, struct lag, i);
 		g_autofree char *text = lag_text(lag);
@@ -384,6 +390,21 @@ static void rotate(struct runner *runner, const GPtrArray *cases, struct rotatio
 	} while (review_stations(runner) && clock_now_s() < end_s && !interrupt_signal());
 }
 
+static void refuse_unused_baseline(const struct runner *runner)
+{
+	bool is_met = false;
+	bool is_missed = false;
+
+	for (size_t i = 0; i < runner->station_count; i++) {
+		is_met |= runner->stations[i].has_met_baseline;
+		is_missed |= runner->stations[i].has_missed_baseline;
+	}
+	if (is_missed && !is_met && !interrupt_signal())
+		events_emit_problem(runner->events, CODE_BAD_INPUT,
+				    "the baseline shares no rate with this run; it must be of the "
+				    "same model and actions");
+}
+
 void run_cases(const GPtrArray *cases, struct inventory *inventory, const GArray *devices,
 	       const struct run_options *options, struct event_stream *events)
 {
@@ -431,6 +452,7 @@ void run_cases(const GPtrArray *cases, struct inventory *inventory, const GArray
 	background_stop(&runner.background, NULL);
 	g_ptr_array_unref(runner.background.stations);
 	gates_finish(&runner.gates, &runner.steps_started);
+	refuse_unused_baseline(&runner);
 	for (guint i = 0; i < count; i++) {
 		child_kill(&stations[i].worker);
 		gpu_lock_release(&stations[i].lock);

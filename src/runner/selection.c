@@ -105,3 +105,22 @@ bool schedule_includes(const struct schedule *schedule, const struct device_info
 	       id_list_has(&schedule->gpu_ids, device->gpu_id) ||
 	       id_list_has(&schedule->indexes, device->index);
 }
+
+char *command_on_devices(const char *command, const GArray *devices, const struct device_info *only)
+{
+	GString *text = g_string_new(command);
+	const char *separator = " --devices ";
+
+	for (guint i = 0; i < devices->len; i++) {
+		const struct device_info *device = &g_array_index(devices, struct device_info, i);
+
+		if (only && device->index != only->index)
+			continue;
+		if (*device->uuid)
+			g_string_append_printf(text, "%s%s", separator, device->uuid);
+		else
+			g_string_append_printf(text, "%s%u", separator, device->index);
+		separator = ",";
+	}
+	return g_string_free(text, FALSE);
+}

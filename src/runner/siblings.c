@@ -9,24 +9,49 @@ GArray *sibling_rates_new(void)
 	return g_array_new(FALSE, FALSE, sizeof(struct sibling_rate));
 }
 
-void sibling_rates_add(GArray *rates, const struct device_info *device,
-		       const struct message *message, double power_limit_w)
+struct sibling_rate sibling_rate_of(const struct device_info *device, const struct job *job,
+				    const struct message *message)
 {
-	struct sibling_rate own = { .device = device,
-				    .value = message->quantity.value,
-				    .limit = message->lag_limit,
-				    .power_limit_w = power_limit_w };
+	struct sibling_rate rate = { .device = device,
+				     .value = message->quantity.value,
+				     .limit = message->lag_limit,
+				     .power_limit_w = job->power_limit_w,
+				     .link = job->health.link };
 
-	g_strlcpy(own.name, message->quantity.name, sizeof(own.name));
-	g_strlcpy(own.unit, message->quantity.unit, sizeof(own.unit));
-	g_array_append_val(rates, own);
+	g_strlcpy(rate.name, message->quantity.name, sizeof(rate.name));
+	g_strlcpy(rate.unit, message->quantity.unit, sizeof(rate.unit));
+	return rate;
 }
 
-/* Partitions of one model differ in their units. */
+void sibling_rates_fill_in(GArray *rates, const GArray *earlier)
+{
+	const guint own = rates->len;
+
+	for (guint i = 0; i < earlier->len; i++) {
+		struct sibling_rate rate = g_array_index(earlier, struct sibling_rate, i);
+		bool has_run_again = false;
+
+		for (guint j = 0; j < own; j++)
+			has_run_again |=
+				g_array_index(rates, struct sibling_rate, j).device == rate.device;
+		rate.is_only_reference = true;
+		if (!has_run_again)
+			g_array_append_val(rates, rate);
+	}
+}
+
+/* Partitions of one model differ in their units, but a whole GPU that lacks some is no excuse. */
+static bool are_same_model(const struct device_info *a, const struct device_info *b)
+{
+	return strcmp(a->name, b->name) == 0 &&
+	       (a->units == b->units ||
+		(!a->is_partition && !b->is_partition && a->pci_device_id == b->pci_device_id));
+}
+
 static bool are_siblings(const struct sibling_rate *a, const struct sibling_rate *b)
 {
-	return a->device != b->device && a->device->units == b->device->units &&
-	       strcmp(a->device->name, b->device->name) == 0 && strcmp(a->name, b->name) == 0;
+	return a->device != b->device && are_same_model(a->device, b->device) &&
+	       strcmp(a->name, b->name) == 0;
 }
 
 /* A card that is given less power or a narrower slot is slower by design. */
@@ -90,9 +115,9 @@ GArray *lags_find(const GArray *rates, const char *case_name, const struct usual
 	for (guint i = 0; i < rates->len; i++) {
 		const struct sibling_rate *rate = &g_array_index(rates, struct sibling_rate, i);
 
-		add_lag(lags, rates, rate,
-			baseline ? baseline->find(baseline, rate->device, case_name, rate->name)
-				 : (double)NAN);
+		if (!rate->is_only_reference)
+			add_lag(lags, rates, rate,
+				baseline ? baseline->find(baseline, rate, case_name) : (double)NAN);
 	}
 	return lags;
 }

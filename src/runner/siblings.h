@@ -12,12 +12,17 @@ struct sibling_rate {
 	double value;
 	struct lag_limit limit;
 	double power_limit_w;
+	struct pcie_link link;
+	bool is_only_reference; /* It is of an earlier round. */
 };
 
 GArray *sibling_rates_new(void);
 /* Takes a MESSAGE_RATE. */
-void sibling_rates_add(GArray *rates, const struct device_info *device,
-		       const struct message *message, double power_limit_w);
+struct sibling_rate sibling_rate_of(const struct device_info *device, const struct job *job,
+				    const struct message *message);
+
+/* A device that dropped out of a repeated round must not take the others' yardstick with it. */
+void sibling_rates_fill_in(GArray *rates, const GArray *earlier);
 
 struct lag {
 	struct sibling_rate rate;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "runner/case.h"
 #include "runner/interrupt.h"
+#include "runner/selection.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -67,27 +68,13 @@ static void keep_gravest(struct station *station, enum code code, const char *me
 static char *replay_command(const struct station *station)
 {
 	const struct test_case *test_case = station->test_case;
+	const char *command = test_case->replay ? test_case->replay : station->options->replay;
 	const bool needs_others = test_case->uses_peers || station->code == CODE_LAGGING;
-	GString *command =
-		g_string_new(test_case->replay ? test_case->replay : station->options->replay);
-	const char *separator = " --devices ";
 
 	/* On that device alone, a case of several would be skipped. */
 	if (test_case->any_gpus > 1 || test_case->runs_on_host)
-		return g_string_free(command, FALSE);
-	for (guint i = 0; i < station->devices->len; i++) {
-		const struct device_info *device =
-			&g_array_index(station->devices, struct device_info, i);
-
-		if (device->index != station->device->index && !needs_others)
-			continue;
-		if (*device->uuid)
-			g_string_append_printf(command, "%s%s", separator, device->uuid);
-		else
-			g_string_append_printf(command, "%s%u", separator, device->index);
-		separator = ",";
-	}
-	return g_string_free(command, FALSE);
+		return g_strdup(command);
+	return command_on_devices(command, station->devices, needs_others ? NULL : station->device);
 }
 
 static bool means_dead(enum code code)
@@ -290,21 +277,33 @@ static void record_finding(const struct station *station, const struct message *
 }
 
 /* Otherwise a baseline of another model or level would look like one that was met. */
-static void warn_if_not_in_baseline(struct station *station, const struct message *rate)
+static void look_up_in_baseline(struct station *station, const struct sibling_rate *rate)
 {
 	const struct usual_rates *baseline = station->options->baseline;
 
-	if (!baseline || rate->lag_limit.max_lag == 0 || station->has_missed_baseline ||
-	    !isnan(baseline->find(baseline, station->device, station->step.name,
-				  rate->quantity.name)))
+	if (!baseline)
+		return;
+
+	const bool is_there = !isnan(baseline->find(baseline, rate, station->step.name));
+
+	station->has_met_baseline |= is_there;
+	if (is_there || rate->limit.max_lag == 0 || station->has_missed_baseline)
 		return;
 
 	g_autofree char *text = g_strdup_printf("the baseline lacks rates for this model, such as "
 						"%s of %s, so they are not held to it",
-						rate->quantity.name, station->step.name);
+						rate->name, station->step.name);
 
 	station->has_missed_baseline = true;
 	emit(station, (struct event){ .kind = EVENT_WARNING, .text = text });
+}
+
+static void take_rate(struct station *station, const struct message *message)
+{
+	const struct sibling_rate rate = sibling_rate_of(station->device, &station->job, message);
+
+	look_up_in_baseline(station, &rate);
+	g_array_append_val(station->rates, rate);
 }
 
 static void take_message(struct station *station, const struct message *message)
@@ -333,9 +332,7 @@ static void take_message(struct station *station, const struct message *message)
 		event.kind = EVENT_SAMPLE;
 		break;
 	case MESSAGE_RATE:
-		warn_if_not_in_baseline(station, message);
-		sibling_rates_add(station->rates, station->device, message,
-				  station->job.power_limit_w);
+		take_rate(station, message);
 		event.kind = EVENT_MEASUREMENT;
 		event.is_rate = message->lag_limit.max_lag > 0 || !message->lag_limit.is_rough;
 		break;

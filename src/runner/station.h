@@ -24,7 +24,7 @@ struct station {
 	bool is_set_aside; /* It gets no more cases. */
 	bool is_claimed;   /* It keeps its lock until the run ends. */
 	bool has_failed;   /* In any step so far; an error counts. */
-	bool has_missed_baseline;
+	bool has_met_baseline, has_missed_baseline; /* Whether it had a rate, and lacked one. */
 	bool worker_is_used;
 	bool step_spoils_worker;
 	const struct test_case *test_case;

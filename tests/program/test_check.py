@@ -206,6 +206,20 @@ class Answer(CheckTest):
         self.assertEqual(run.stdout.splitlines()[-1], "FAIL units: GPU 1 faulty-unit (unit 20); next: RMA")
         run = self.check("--only", "gemm-fp32", "--brief", fake=fake)
         self.assertEqual(run.stdout, "FAIL gemm-fp32: GPU 1 wrong-result (unit 20); next: RMA\n")
+        self.assertIn("quoting the unit", " ".join(self.gpuvet("report", self.results).stdout.split()))
+
+    def test_a_long_name_gives_way_in_the_last_line(self):
+        flags = ["--only", "units-swinging", "--inject", "bitflip", "--seed", 6, "--brief"]
+        run = self.check("standard", *flags, fake="devices=2 units=14")
+        self.assertRegex(run.stdout, r"^FAIL check: GPU . faulty-unit \(unit 1\d\d\) and 1 more; next: omit --inject\n$")
+
+    def test_a_report_says_that_there_was_no_blas_library(self):
+        self.check("--only", "gemm-fp32", fake="plan=fail")
+        self.assertIn("no usable BLAS library", self.gpuvet("report", self.results).stdout)
+
+    def test_the_replay_of_a_health_step_keeps_to_the_chosen_devices(self):
+        run = self.check("passive", "--devices", 1, fake="devices=3 1:counters@2-=ecc_uncorrectable:1")
+        self.assertEqual((run.steps[-1].name, run.steps[-1].outcome["replay"].split()[-2:]), ("health", ["--devices", "GPU-fake-1"]))
 
     def test_a_device_that_crashes_gets_no_more_work(self):
         self.config.write_text(config_text([gst("first"), gst("second")]))

@@ -1,6 +1,7 @@
 """The limits of gpuvet check. The fake platform's rates come from a scripted clock."""
 
 from checking import CheckTest
+from harness import action
 
 # Healthy rates are then 60% and 90% of the theory, and 82% of the peak.
 MEMORY = "memory_speed=28"
@@ -48,6 +49,22 @@ class Alone(CheckTest):
                 (f"{CLOCK} gemm=takes:1.1 identify=sm:90", "below-floor", "at 20 MHz"),
             ],
         )
+
+    def test_a_rate_that_collapses_under_sustained_load(self):
+        """Each slow call is two seconds of the device's clock."""
+        sizes = {f"matrix_size_{letter}": 128 for letter in "abc"}
+        loads = [
+            action("gst", target_stress=0, copy_matrix=False, hot_calls=300, log_interval=1, auto_floor=True, **sizes),
+            action("tst", target_temp=0, throttle_temp=100, duration=2000, sample_interval=1, auto_floor=True, **sizes),
+        ]
+        for load in loads:
+            for fake, code in (("gemm@100-=takes:2000", "below-floor"), ("gemm@100=takes:2000", "pass")):
+                step = self.run_actions([load], fake=f"{CLOCK} gemm=sleep:1 {fake}").step
+                self.assertEqual(step.code, code, (fake, step.message))
+
+    def test_the_long_levels_hold_their_fp32_loads_to_the_floor(self):
+        for flags in (["standard", "--only", "heat"], ["burn-in", "--duration", "2s", "--only", "load-fp32"]):
+            self.expect(flags, [(f"{CLOCK} gemm=takes:10", "below-floor", "at 20 MHz"), (CLOCK, "pass", "1 of 1 GPU passed")])
 
     def test_the_link_under_load(self):
         config = self.edited("quick", "1048576, warm_calls: 1, hot_calls: 4", "16777216, warm_calls: 3, hot_calls: 1")
@@ -107,6 +124,31 @@ class AgainstOthers(CheckTest):
             self.assertEqual(run.status, 0, (fake, run))
             self.assertIn(words, run.text)
 
+    def test_missing_units_excuse_only_a_partition(self):
+        fake = "devices=3 2:gemm=takes:2 2:identify=units:1"
+        self.assertEqual(self.check("--only", "gemm-fp32", fake=fake).faults, [(2, "lagging")])
+        self.assertNotIn("below", self.check("--only", "gemm-fp32", fake=f"{fake} partitions=3").text)
+
+    def test_a_lag_stands_if_the_sibling_fails_in_the_second_round(self):
+        run = self.check("--only", "memory-rate", fake="devices=2 1:stream_map=takes:3 0:stream_map@20=flip")
+        self.assertEqual(set(run.faults), {(0, "memory-error"), (1, "lagging")})
+
+    def test_a_gpu_that_lagged_lowers_no_baseline(self):
+        flags = ["--only", "gemm-fp32"]
+        self.check(*flags, fake="devices=2 1:gemm=takes:2")
+        baseline = self.results.rename(self.folder / "baseline.jsonl")
+        self.assertEqual(self.check(*flags, "--baseline", baseline, fake="gemm=takes:1.2").faults, [(0, "lagging")])
+
+    def test_a_node_passes_against_its_own_results_whatever_its_slots_and_limits(self):
+        flags = ["--only", "link-to-gpu"]
+        for cause in ("identify=slot:8", "sensors=power_limit:300"):
+            fake = f"devices=3 1:{cause} 1:copy=takes:"
+            self.check(*flags, fake=fake + "2")
+            baseline = self.results.rename(self.folder / "baseline.jsonl")
+            self.assertEqual(self.check(*flags, "--baseline", baseline, fake=fake + "2").status, 0, cause)
+            self.assertNotIn("regressed", self.gpuvet("report", self.results, "--baseline", baseline).stdout)
+            self.assertEqual(self.check(*flags, "--baseline", baseline, fake=fake + "4").faults, [(1, "lagging")], cause)
+
     def test_in_a_virtual_machine_siblings_show_a_narrow_link(self):
         run = self.check("--only", "link-to-gpu", fake="devices=3 vm=1 2:identify=lanes:8 2:copy=takes:2")
         self.assertEqual(run.faults, [(2, "lagging")])
@@ -129,6 +171,9 @@ class AgainstOthers(CheckTest):
         self.assertIn(f"--baseline {baseline}", run.steps[-1].outcome["replay"])
 
         run = self.check("--only", "link-to-gpu", *flags[2:], fake="")
+        self.assertEqual((run.status, run.errors), (2, ["bad-input"]))
+        run = self.check(*flags, fake="devices=2 1:identify=units:1")
+        self.assertEqual(run.status, 0)
         self.assertIn("the baseline lacks rates for this model", run.text)
 
         before = baseline.read_text()

@@ -18,6 +18,10 @@ class OnAnyPlatform(ProgramTest):
         self.assertEqual(len(found["unit_ids"].split()), found["units_seen"])
         self.assertLessEqual({"integer", "fp32", "fp64", "special"}, set(found["works"].split()))
 
+    def test_a_named_work_that_the_device_lacks_warns(self):
+        run = self.run_actions([action("core", works="fp32 matrix")])
+        self.assertEqual("has no matrix work" in run.stdout, "matrix" not in run.step.measurements["works"])
+
     def test_an_injected_fault_is_traced_to_its_unit_and_work(self):
         for seed in range(4):
             step = self.run_actions([action("core")], "--inject", "bitflip", "--seed", seed).step

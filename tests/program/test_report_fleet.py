@@ -40,7 +40,7 @@ class Suspects(ReportTest):
         for node, (old, new) in enumerate([("Fake GPU", "Other GPU"), ('"units":2', '"units":1')]):
             path = fleet / f"n{node}.jsonl"
             path.write_text(path.read_text().replace(old, new).replace("96.00.1", "12.3"))
-        self.assertEqual(self.suspects(fleet), [])
+        self.assertEqual([suspect[:2] for suspect in self.suspects(fleet)], [("n1 GPU 0", "odd-units")])
 
     def test_a_rate_from_a_few_milliseconds_is_not_compared(self):
         self.run_actions([load()], fake="gemm=takes:1")
@@ -53,6 +53,7 @@ class Suspects(ReportTest):
             ("board=driver:7", ("odd GPUs 0, 1", "odd-driver", "570.7, where 6 of the same model have 570.1")),
             ("0:identify=slot:8", ("odd GPU 0", "odd-link", "PCIe 4 x8, where 7 of the same model have PCIe 4 x16")),
             ("1:sensors=power_limit:350", ("odd GPU 1", "odd-power-limit", "350 W, where 7 of the same model have 500 W")),
+            ("1:identify=units:1", ("odd GPU 1", "odd-units", "1 unit, where 7 of the same model have 2 units")),
         ]:
             with self.subTest(fake):
                 self.save("odd", self.record(f"devices=2 {fake}"))

@@ -165,21 +165,16 @@ static void print_warnings(const struct check_record *record)
 		print_wrapped("strict:", "--strict allows no skip");
 }
 
-/* A wrong GEMM that core has traced to a unit needs no retest. */
-static enum code advice_for(const struct check_problem *problem)
-{
-	return json_object_get(problem->evidence, "faulty_units") ? CODE_FAULTY_UNIT
-								  : problem->code;
-}
-
 static const char *remedy_for(const struct check_problem *problem)
 {
-	return problem->may_be_planted ? "omit --inject" : code_remedy(advice_for(problem));
+	return problem->may_be_planted ? "omit --inject"
+				       : code_remedy(advice_for(problem->code, problem->evidence));
 }
 
 static char *next_step_for(const struct check_problem *problem)
 {
-	const struct outcome outcome = { .code = advice_for(problem),
+	const struct outcome outcome = { .code = problem->code,
+					 .evidence = problem->evidence,
 					 .may_be_planted = problem->may_be_planted };
 	g_autofree char *remedy = g_ascii_strup(remedy_for(problem), -1);
 

@@ -54,7 +54,10 @@ static void print_answer(const struct check_view *view)
 		putchar('\n');
 	}
 	console_verdict(&view->console, view->record.totals.verdict);
-	console_line(stdout, " %s: %s", view->level, conclusion);
+
+	const bool fits = strlen("ERROR : ") + strlen(view->level) + strlen(conclusion) <= 80;
+
+	console_line(stdout, " %s: %s", fits ? view->level : "check", conclusion);
 }
 
 static void take(struct event_sink *sink, const struct event *event)
