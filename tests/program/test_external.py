@@ -188,6 +188,10 @@ class External(PlanTest):
         self.write_job(dict(waits=shell(waits), ends=shell(ends)))
         self.assertEqual(self.run_plan(fake="devices=2").codes, ["pass", "pass"])
 
+    def test_a_test_may_start_a_session_or_signal_its_group(self):
+        self.write_job(dict(session="command setsid sh -c 'sleep 0.1; exit 1'", group=shell("trap '' TERM; kill 0")))
+        self.assertEqual(self.codes(self.run_plan()), dict(session="test-failed", group="pass"))
+
     def test_a_command_may_be_gpuvet_itself(self):
         self.write("inner.conf", config_text([gst()]))
         self.write_job(dict(s=f"command {GPUVET} run inner.conf --platform fake"))
