@@ -45,14 +45,28 @@ static const char *what_it_would_replace(const char *path, const char *results)
 	return has_results_header(path) ? "a results file" : NULL;
 }
 
+/* Whoever types a dash expects standard output, and would miss the file of that name. */
+static bool names_file(const char *flag, const char *path, GError **error)
+{
+	return g_strcmp0(path, "-") != 0 ||
+	       set_problem(
+		       error, CODE_USAGE,
+		       "--%s cannot be \"-\", since standard output has the verdict; name a file",
+		       flag);
+}
+
 bool report_files_check(const struct report_files *files, const char *results, GError **error)
 {
+	if (!names_file("results", results, error))
+		return false;
 	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
 		const char *path = path_of(files, &formats[i]);
 		const char *flag = formats[i].flag;
 
 		if (!path)
 			continue;
+		if (!names_file(flag, path, error))
+			return false;
 
 		const char *first_flag = report_files_replace(files, path);
 		const char *victim = what_it_would_replace(path, results);

@@ -222,3 +222,11 @@ class Plans(PlanTest):
         for name in ("testplan.ini", "summary.md", "results.2.json"):
             done = self.ask("--results", "results.json", "--html", name)
             self.assertEqual((done.returncode, "would overwrite" in done.stderr), (2, True), done)
+
+
+class Dash(ReportTest):
+    def test_it_is_refused_as_an_output(self):
+        for flag in ("--results", "--html", "--junit", "--prometheus"):
+            done = self.gpuvet("check", "passive", "--platform", "fake", flag, "-", cwd=self.folder)
+            self.assertEqual((done.returncode, (self.folder / "-").exists()), (2, False))
+            self.assertIn("name a file", done.stderr)
