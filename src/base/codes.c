@@ -153,8 +153,9 @@ static const struct code_facts codes[CODE_COUNT] = {
 			       "Run the suite's program by hand, and check that it is built and "
 			       "finds its libraries." },
 	[CODE_HEALTH_UNKNOWN] = { "health-unknown", VERDICT_ERROR,
-				  "The health counters stopped answering, or `--since` cannot read "
-				  "the kernel log.",
+				  "The health counters, or a sensor that a verdict needs, stopped "
+				  "answering or began too late; or `--since` cannot read the "
+				  "kernel log.",
 				  "For the log, run as root. Otherwise see whether nvidia-smi or "
 				  "amd-smi answers; if not, reset the device or reboot." },
 	[CODE_SYSTEM] = { "system", VERDICT_ERROR,

@@ -176,12 +176,21 @@ static double allowed_rise(enum counter counter, const struct pcie_link *link, d
 	return rate * fmax(seconds, rule->per_s);
 }
 
-bool has_lost_lanes(const struct health_reading *before, const struct health_reading *after)
+bool has_lost_lanes(uint32_t widest, const struct health_reading *now)
 {
-	const struct pcie_link *link = &after->link;
+	const struct pcie_link *link = &now->link;
 
-	return link->width > 0 && link->width < MIN(before->link.width, link->max_width) &&
-	       link->generation >= link->max_generation && !after->link_is_power_level;
+	return link->width > 0 && link->width < MIN(widest, link->max_width) &&
+	       link->generation >= link->max_generation && !now->link_is_power_level;
+}
+
+uint32_t judge_lanes(uint32_t widest, const struct health_reading *now, struct findings *findings)
+{
+	if (!has_lost_lanes(widest, now))
+		return MAX(widest, now->link.width);
+	findings_add(findings, CODE_LINK_FAULT, "the PCIe link went from %u lanes to %u", widest,
+		     now->link.width);
+	return now->link.width;
 }
 
 void judge_change(const struct health_reading *before, const struct health_reading *after,
@@ -189,9 +198,6 @@ void judge_change(const struct health_reading *before, const struct health_readi
 {
 	const double seconds = after->time_s - before->time_s;
 
-	if (has_lost_lanes(before, after))
-		findings_add(findings, CODE_LINK_FAULT, "the PCIe link went from %u lanes to %u",
-			     before->link.width, after->link.width);
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
 		const struct rule *rule = &rules[counter];
 		const double rise = counter_rise(&before->counters, &after->counters, counter);

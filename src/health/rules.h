@@ -28,7 +28,10 @@ void judge_change(const struct health_reading *before, const struct health_readi
 		  struct findings *findings);
 
 /* A link saves power by its width only along with its speed, or at a level that amdgpu lists. */
-bool has_lost_lanes(const struct health_reading *before, const struct health_reading *after);
+bool has_lost_lanes(uint32_t widest, const struct health_reading *now);
+
+/* Returns the `widest` for the next reading, so that a loss fails once. */
+uint32_t judge_lanes(uint32_t widest, const struct health_reading *now, struct findings *findings);
 
 /* 0 if either reading is unknown. */
 double counter_rise(const struct counters *before, const struct counters *after,

@@ -23,7 +23,11 @@ void slowdown_add(struct slowdown *slowdown, const struct sensors *sensors)
 
 	slowdown->readings++;
 	slowdown->has_seen_flags |= sensors->knows_throttle_reasons;
-	slowdown->blind_readings += slowdown->has_seen_flags && !sensors->knows_throttle_reasons;
+	slowdown->blind_streak = slowdown->has_seen_flags && !sensors->knows_throttle_reasons
+					 ? slowdown->blind_streak + 1
+					 : 0;
+	slowdown->longest_blind_streak =
+		MAX(slowdown->longest_blind_streak, slowdown->blind_streak);
 	if (!sensors->knows_throttle_reasons || !reasons) {
 		slowdown->streak = 0;
 		return;
@@ -66,12 +70,11 @@ void slowdown_judge(struct slowdown *slowdown, struct findings *findings)
 		report(slowdown, CODE_SLOWDOWN, findings);
 	else if (slowdown->slowed_readings > 1)
 		report(slowdown, CODE_PASS, findings);
-	if (slowdown->blind_readings >= FAILING_STREAK)
+	if (slowdown->longest_blind_streak >= FAILING_STREAK)
 		findings_add(findings, CODE_PASS,
-			     "the throttle state went unread in %" G_GUINT64_FORMAT
-			     " of %" G_GUINT64_FORMAT
-			     " readings, so a slowdown may have gone unseen",
-			     slowdown->blind_readings, slowdown->readings);
+			     "the throttle state went unread for a while, so a slowdown may have "
+			     "gone unseen");
 	*slowdown = (struct slowdown){ .streak = slowdown->streak,
+				       .blind_streak = slowdown->blind_streak,
 				       .has_seen_flags = slowdown->has_seen_flags };
 }

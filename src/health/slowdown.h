@@ -11,7 +11,8 @@ struct slowdown {
 	uint64_t slowed_readings;
 	uint64_t streak;
 	uint64_t longest_streak;
-	uint64_t blind_readings; /* Without flags, on a device that has given them. */
+	/* Readings in a row without flags, on a device that has given them. */
+	uint64_t blind_streak, longest_blind_streak;
 	bool has_seen_flags;
 	uint32_t reasons;
 	double hottest_c;

@@ -215,7 +215,8 @@ static const yaml_node_t *find_actions(struct config *config, const struct yaml_
 
 		/* Other maps are let be: they hold anchors for the actions to merge. */
 		if (entry != actions &&
-		    (entry->value->type != YAML_MAPPING_NODE || is_map_key(modules, entry->name)))
+		    (entry->value->type != YAML_MAPPING_NODE ||
+		     (is_map_key(modules, entry->name) && !yaml_is_aliased(file, entry->value))))
 			g_ptr_array_add(config->warnings,
 					yaml_message(file, entry->key,
 						     "%s is outside any action, so it is ignored; "

@@ -292,6 +292,21 @@ const yaml_node_t *yaml_file_node(const struct yaml_file *file, int id)
 	return yaml_document_get_node((yaml_document_t *)&file->document, id);
 }
 
+bool yaml_is_aliased(const struct yaml_file *file, const yaml_node_t *node)
+{
+	size_t uses = 0;
+
+	for (const yaml_node_t *map = file->document.nodes.start; map < file->document.nodes.top;
+	     map++) {
+		if (map->type != YAML_MAPPING_NODE)
+			continue;
+		for (const yaml_node_pair_t *pair = map->data.mapping.pairs.start;
+		     pair < map->data.mapping.pairs.top; pair++)
+			uses += yaml_file_node(file, pair->value) == node;
+	}
+	return uses > 1;
+}
+
 const char *yaml_text(const yaml_node_t *node)
 {
 	if (node->type != YAML_SCALAR_NODE)

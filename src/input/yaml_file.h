@@ -37,6 +37,9 @@ size_t yaml_line(const struct yaml_file *file, const yaml_node_t *node);
 const yaml_node_t *yaml_file_root(const struct yaml_file *file);
 const yaml_node_t *yaml_file_node(const struct yaml_file *file, int id);
 
+/* Whether a key somewhere else has it as its value too, through an alias. */
+bool yaml_is_aliased(const struct yaml_file *file, const yaml_node_t *node);
+
 /* NULL unless the node is a scalar that C can hold whole. */
 const char *yaml_text(const yaml_node_t *node);
 

@@ -95,11 +95,7 @@ static bool link_has_dropped(const struct link_watch *watch)
 
 static bool has_never_been_whole(const struct link_watch *watch)
 {
-	const struct pcie_link *best = &watch->best;
-
-	/* An APU's link is made up. */
-	return !watch->step->info->shares_host_memory &&
-	       link_state_is_below(best, best->max_generation, best->max_width);
+	return link_state_may_be_faulty(watch->step->info, &watch->best);
 }
 
 static void take_link(struct link_watch *watch, struct pcie_link link)
@@ -182,14 +178,20 @@ static bool check_recovery(struct link_watch *watch, GError **error)
 static bool check_slow_start(struct link_watch *watch, GError **error)
 {
 	struct pcie_link link = watch->best;
+	g_autoptr(GError) reason = NULL;
 
 	if (watch->step->watch.has_failed || watch->step->watch.was_interrupted ||
 	    !watch->has_met_load || !has_never_been_whole(watch))
 		return true;
-	if (!link_state_wake(watch->step, link.max_generation, link.max_width, &link, error)) {
-		g_prefix_error(error,
-			       "the link is slow, and cannot be loaded to see if it wakes: ");
-		return false;
+	if (!link_state_wake(watch->step, link.max_generation, link.max_width, &link, &reason)) {
+		if (code_facts(problem_code(reason))->verdict == VERDICT_FAIL) {
+			g_propagate_error(error, g_steal_pointer(&reason));
+			return false;
+		}
+		/* The load may be a job that holds the device. */
+		return set_problem(error, CODE_UNSUPPORTED,
+				   "the link is slow, and cannot be loaded to see if it wakes: %s",
+				   reason->message);
 	}
 	take_link(watch, link);
 

@@ -72,7 +72,7 @@ static void take_readings(struct round *round, bool is_end)
 	round->sample_due_s = clock_now_s() + (double)round->config->sample_ms / 1000;
 }
 
-static bool judge(const struct round *round, const char *coverage, GError **error)
+static bool judge(struct round *round, const char *coverage, GError **error)
 {
 	const struct tst_config *config = round->config;
 	struct step *step = round->drive.step;

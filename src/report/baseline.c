@@ -22,6 +22,7 @@ struct baseline *baseline_load(const char *path, GError **error)
 
 	metrics_init(&baseline->metrics);
 	metrics_init(&baseline->by_fitting);
+	baseline->metrics.is_of_baseline = baseline->by_fitting.is_of_baseline = true;
 	baseline->by_fitting.tells_fittings_apart = true;
 	results_sources_add(sources, (const char *[]){ path, NULL });
 	results_sources_read(sources);

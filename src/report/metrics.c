@@ -129,7 +129,7 @@ void metrics_add_run(struct metrics *metrics, const struct run_record *run)
 	const void *group = metrics->keeps_latest ? (const void *)run->node : run;
 	g_autoptr(GPtrArray) lags = g_ptr_array_new();
 
-	for (guint i = 0; i < run->steps->len; i++) {
+	for (guint i = 0; metrics->is_of_baseline && i < run->steps->len; i++) {
 		const struct step_record *step = run->steps->pdata[i];
 
 		if (step->verdict == VERDICT_FAIL && code_named(step->code) == CODE_LAGGING)

@@ -30,6 +30,7 @@ struct metrics {
 	/* A GPU's later run replaces its sample. Each node's runs must come together, oldest first.
 	 */
 	bool keeps_latest;
+	bool is_of_baseline;	   /* Rates that failed as lagging are then left out. */
 	bool tells_fittings_apart; /* Each `model` is then from device_fitting(). */
 	const void *group;	   /* The node, or else the run, whose samples are being added. */
 	GHashTable *places;	   /* Of that group's samples, from 1, by metric and device. */
@@ -38,7 +39,7 @@ struct metrics {
 void metrics_init(struct metrics *metrics);
 void metrics_clear(struct metrics *metrics);
 
-/* Takes the rates of the steps that passed and did not lag. The samples point into the run. */
+/* Takes the rates of the steps that passed. The samples point into the run. */
 void metrics_add_run(struct metrics *metrics, const struct run_record *run);
 void metrics_summarise(struct metrics *metrics);
 

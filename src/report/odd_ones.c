@@ -8,6 +8,7 @@
 struct camp {
 	const char *model, *value;
 	GPtrArray *gpus;
+	guint nodes;
 };
 
 const char *device_setting(const struct device_record *device, enum doubt doubt)
@@ -88,6 +89,10 @@ static void add_to_camp(GPtrArray *camps, GHashTable *index, struct surveyed_gpu
 		g_hash_table_add(index, camp);
 		g_ptr_array_add(camps, camp);
 	}
+	camp->nodes +=
+		!camp->gpus->len ||
+		((const struct surveyed_gpu *)camp->gpus->pdata[camp->gpus->len - 1])->node !=
+			gpu->node;
 	g_ptr_array_add(camp->gpus, gpu);
 }
 
@@ -114,6 +119,16 @@ static GPtrArray *camps_of(const struct survey *survey, enum doubt doubt)
 	return camps;
 }
 
+/* Partitions would outvote whole GPUs, so for units the nodes vote, and a tie goes to more units.
+ */
+static bool outvotes(const struct camp *camp, const struct camp *other, enum doubt doubt)
+{
+	if (doubt != DOUBT_UNITS)
+		return camp->gpus->len > other->gpus->len;
+	return camp->nodes != other->nodes ? camp->nodes > other->nodes
+					   : strverscmp(camp->value, other->value) > 0;
+}
+
 static void judge_setting(struct survey *survey, enum doubt doubt)
 {
 	g_autoptr(GPtrArray) camps = camps_of(survey, doubt);
@@ -123,7 +138,7 @@ static void judge_setting(struct survey *survey, enum doubt doubt)
 		struct camp *camp = camps->pdata[i];
 		const struct camp *usual = g_hash_table_lookup(largest, camp->model);
 
-		if (!usual || camp->gpus->len > usual->gpus->len)
+		if (!usual || outvotes(camp, usual, doubt))
 			g_hash_table_insert(largest, (void *)camp->model, camp);
 	}
 	for (guint i = 0; i < camps->len; i++) {

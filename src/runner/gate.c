@@ -129,6 +129,7 @@ static void judge_answer(struct gate *gate)
 	struct counters *now = &gate->answer.counters;
 
 	judge_state(now, &gate->findings);
+	gate->widest_link = judge_lanes(gate->widest_link, &gate->answer, &gate->findings);
 	if (gate->last.time_s == 0) {
 		judge_past(now, &gate->findings);
 		gate->reported = *now;
@@ -167,7 +168,7 @@ static bool needs_second_look(const struct gate *gate)
 {
 	return (gate->last.time_s == 0 && !knows_any(&gate->answer.counters)) ||
 	       judge_silence(&gate->last.counters, &gate->answer.counters, NULL) ||
-	       has_lost_lanes(&gate->last, &gate->answer);
+	       has_lost_lanes(gate->widest_link, &gate->answer);
 }
 
 static void take_reading(struct gate *gate)

@@ -19,6 +19,7 @@ struct gate {
 	double sensors_read_s;
 	double series_due_s;
 	struct slowdown slowdown;
+	uint32_t widest_link; /* In lanes. */
 
 	struct health_reading last; /* Its time is 0 until there is one. */
 	struct health_reading answer;

@@ -40,12 +40,16 @@ void sibling_rates_fill_in(GArray *rates, const GArray *earlier)
 	}
 }
 
-/* Partitions of one model differ in their units, but a whole GPU that lacks some is no excuse. */
+/*
+ * Partitions of one model differ in their units, but a whole GPU that lacks some is no excuse.
+ * Radeons of several models may share a name and a PCI id.
+ */
 static bool are_same_model(const struct device_info *a, const struct device_info *b)
 {
 	return strcmp(a->name, b->name) == 0 &&
 	       (a->units == b->units ||
-		(!a->is_partition && !b->is_partition && a->pci_device_id == b->pci_device_id));
+		(!a->is_partition && !b->is_partition && a->pci_device_id == b->pci_device_id &&
+		 a->memory_bytes == b->memory_bytes));
 }
 
 static bool are_siblings(const struct sibling_rate *a, const struct sibling_rate *b)

@@ -54,11 +54,17 @@ class Alone(CheckTest):
         """Each slow call is two seconds of the device's clock."""
         sizes = {f"matrix_size_{letter}": 128 for letter in "abc"}
         loads = [
-            action("gst", target_stress=0, copy_matrix=False, hot_calls=300, log_interval=1, auto_floor=True, **sizes),
+            action("gst", target_stress=0, copy_matrix=False, hot_calls=100, log_interval=1, auto_floor=True, **sizes),
             action("tst", target_temp=0, throttle_temp=100, duration=2000, sample_interval=1, auto_floor=True, **sizes),
         ]
         for load in loads:
-            for fake, code in (("gemm@100-=takes:2000", "below-floor"), ("gemm@100=takes:2000", "pass")):
+            for fake, code in (
+                ("gemm@30-=takes:2000", "below-floor"),
+                ("gemm@10-=takes:2000 sensors@2=fail", "below-floor"),
+                ("gemm@1-30=takes:2000", "below-floor"),
+                ("gemm@30=takes:2000", "pass"),
+                ("gemm=takes:100 sensors@1-12=clock:0.2 sensors@1-12=throttle:1", "pass"),  # Capped, but seen idle.
+            ):
                 step = self.run_actions([load], fake=f"{CLOCK} gemm=sleep:1 {fake}").step
                 self.assertEqual(step.code, code, (fake, step.message))
 
@@ -138,6 +144,7 @@ class AgainstOthers(CheckTest):
         self.check(*flags, fake="devices=2 1:gemm=takes:2")
         baseline = self.results.rename(self.folder / "baseline.jsonl")
         self.assertEqual(self.check(*flags, "--baseline", baseline, fake="gemm=takes:1.2").faults, [(0, "lagging")])
+        self.assertIn("regressed", self.gpuvet("report", self.results, "--baseline", baseline).stdout)
 
     def test_a_node_passes_against_its_own_results_whatever_its_slots_and_limits(self):
         flags = ["--only", "link-to-gpu"]

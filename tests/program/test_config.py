@@ -68,6 +68,8 @@ class GoodFiles(ConfigTest):
     def test_a_map_that_lost_its_indent_warns(self):
         for key, warns in (("metrics", True), ("capability", True), ("shared", False)):
             self.assertEqual("is outside any action" in self.dry_run(CLEAN + f"{key}:\n  a: 1\n").stderr, warns, key)
+        anchored = "metrics: &m {temp: true 90 0}\nactions: [{name: a, module: gm, monitor: true, metrics: *m}]"
+        self.assertEqual(self.dry_run(anchored).stderr, "")
 
     def test_formats(self):
         for keys, text in (

@@ -200,8 +200,11 @@ class Slowdown(ProgramTest):
     def test_flags_that_fall_silent_warn(self):
         gate = self.folder / "read"
         self.variables = {"GPUVET_FAKE_SHELL": f"echo >> {gate}; until [ $(wc -l < {gate}) = 2 ]; do sleep 0.05; done"}
-        step = self.run_actions([gst()], fake="sensors@2-=throttle:nan sensors@7=shell open=shell").step
-        self.assertIn("the throttle state went unread", str(warnings(step)))
+        for readings, warns in ((["2-"], True), ([2, 4, 6, 8], False)):
+            gate.write_text("")
+            fake = "".join(f"sensors@{each}=throttle:nan " for each in readings) + "sensors@9=shell open=shell"
+            step = self.run_actions([gst()], fake=fake).step
+            self.assertEqual("the throttle state went unread" in str(warnings(step)), warns)
 
 
 class Series(ProgramTest):

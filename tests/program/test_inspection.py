@@ -132,13 +132,19 @@ class Gpup(SysfsTest):
 
 
 class LinkGate(SysfsTest):
+    change = "echo 4 >current_link_width"
+
     def environment(self, fake=""):
-        return {**super().environment(fake), "GPUVET_FAKE_SHELL": f"echo 4 >{self.card}/current_link_width"}
+        return {**super().environment(fake), "GPUVET_FAKE_SHELL": f"cd {self.card}; {self.change}"}
 
     def test_lanes_that_are_lost_during_any_load_fail_it(self):
         step = self.inspect(gst(), "gemm@2=shell")
         self.assertEqual(step.code, "link-fault")
         self.assertIn("went from 16 lanes to 4", step.message)
+
+    def test_a_loss_that_is_first_seen_at_rest_fails_once_the_link_is_awake(self):
+        self.change += "; speed=2.5; [ -e seen ] && speed=16; touch seen; echo $speed >current_link_speed"
+        self.assertEqual(self.run_actions([gst("first"), gst("second")], fake="plan=shell").codes, ["pass", "link-fault"])
 
     def test_lanes_that_only_save_power_do_not(self):
         self.set_link(generation=1)
@@ -162,8 +168,13 @@ class Pesm(SysfsTest):
 
     def test_one_that_is_slow_from_the_start_fails_under_load_unless_traffic_wakes_it(self):
         self.set_link(generation=1)
-        for fake, code in (("", "link-fault"), ("link_wakes=1", "pass"), ("sensors=power:90", "pass")):
+        for fake, code in (("", "link-fault"), ("link_wakes=1", "pass"), ("sensors=power:90", "pass"), ("open=fail", "unsupported")):
             self.assertEqual(self.watch_link(fake=fake).steps[0].code, code, fake)
+
+    def test_a_guest_s_older_slot_is_left_alone(self):
+        self.set_link(generation=3)
+        run = self.watch_link(fake="vm=1 open=crash")
+        self.assertEqual((run.steps[0].code, "warning" in run.stdout), ("pass", False))
 
     def test_a_level_of_amdgpu_s_own_table_is_a_fault_only_if_traffic_does_not_lift_it(self):
         self.write(self.card, pp_dpm_pcie="0: 2.5GT/s, x1 78Mhz\n1: 16.0GT/s, x4 156Mhz\n2: 16.0GT/s, x16 623Mhz *")

@@ -59,6 +59,11 @@ class Suspects(ReportTest):
                 self.save("odd", self.record(f"devices=2 {fake}"))
                 self.assertEqual(self.suspects(fleet), [expected])
 
+    def test_partitions_do_not_outvote_whole_gpus(self):
+        fleet = self.save_fleet(self.record("devices=2"), 2, spread=0)
+        self.save("odd", self.record("devices=8 partitions=4 units=1"))
+        self.assertEqual([(where.split()[0], doubt) for where, doubt, _ in self.suspects(fleet)], [("odd", "odd-units")])
+
     def test_a_node_that_lacks_a_gpu(self):
         fleet = self.save_fleet(self.record("devices=2"), 3, spread=0)
         self.save("short", self.record("devices=1"))

@@ -42,54 +42,66 @@ static void find_owed_clock(struct slump *slump, const struct step *step,
 	const bool is_capped = (sensors.throttle_reasons & THROTTLE_POWER_CAP) ||
 			       sensors.power_w >= 0.9 * sensors.power_limit_w;
 
-	slump->knows_cap =
+	slump->knows_cap |=
 		sensors.knows_throttle_reasons || !isnan(sensors.power_w + sensors.power_limit_w);
 	slump->clock_mhz =
 		is_capped ? fmin(sensors.clock_mhz, step->info->clock_mhz) : step->info->clock_mhz;
 }
 
-/* One sample is not enough: by the last one's reading, a capped device is idle again. */
-static bool has_collapsed(const struct peak_watch *watch)
+/*
+ * A capped card reads as idle now and then, and so seems to owe its full clock. But its rate is
+ * then no lower than when it met its floor.
+ */
+static void keep_if_collapse(struct peak_watch *watch)
 {
 	const double lasting_s = 2;
+	const double deep_share = 0.6;
+	const struct slump *slump = &watch->slump;
 
-	return watch->has_fair_sample && watch->slump.samples > 1 &&
-	       watch->slump.seconds >= lasting_s;
+	if (!watch->collapse.samples && slump->samples > 1 && slump->seconds >= lasting_s &&
+	    slump->gigaflop / slump->seconds < deep_share * watch->best_fair_gflops)
+		watch->collapse = *slump;
 }
 
 void peak_watch_add(struct peak_watch *watch, const struct step *step,
 		    const struct gemm_tally *tally, const struct sensors *sensors)
 {
-	struct slump *slump = &watch->slump;
 	const double gflops = gemm_gflops_since(tally, &watch->sampled);
+	const double seconds = tally->gemm_s - watch->sampled.gemm_s;
+	struct slump longer = watch->slump;
 
-	if (tally->checked_calls == watch->sampled.checked_calls || has_collapsed(watch))
+	if (tally->checked_calls == watch->sampled.checked_calls)
 		return;
-	slump->samples++;
-	slump->seconds += tally->gemm_s - watch->sampled.gemm_s;
-	slump->best_gflops = fmax(slump->best_gflops, gflops);
-	slump->clock_mhz = step->info->clock_mhz;
 	watch->sampled = *tally;
-	if (gflops < floor_gflops(step->info, slump->clock_mhz))
-		find_owed_clock(slump, step, sensors);
-	slump->floor_gflops = floor_gflops(step->info, slump->clock_mhz);
-	if (gflops < slump->floor_gflops)
+	longer.clock_mhz = step->info->clock_mhz;
+	if (gflops < floor_gflops(step->info, longer.clock_mhz))
+		find_owed_clock(&longer, step, sensors);
+	longer.floor_gflops = floor_gflops(step->info, longer.clock_mhz);
+	if (gflops < longer.floor_gflops) {
+		longer.samples++;
+		longer.gigaflop += gflops * seconds;
+		longer.seconds += seconds;
+		watch->slump = longer;
 		return;
-	watch->has_fair_sample = true;
-	*slump = (struct slump){ 0 };
+	}
+	watch->best_fair_gflops = fmax(watch->best_fair_gflops, gflops);
+	keep_if_collapse(watch);
+	watch->slump = (struct slump){ 0 };
 }
 
-void peak_watch_judge(const struct peak_watch *watch, struct step *step)
+void peak_watch_judge(struct peak_watch *watch, struct step *step)
 {
-	const struct slump *slump = &watch->slump;
+	const struct slump *slump = watch->best_fair_gflops > 0 ? &watch->collapse : &watch->slump;
 
-	if (watch->has_fair_sample ? !has_collapsed(watch) : slump->samples == 0)
+	keep_if_collapse(watch);
+	if (slump->samples == 0)
 		return;
 
-	g_autofree char *finding = g_strdup_printf(
-		"%s %.0f GFLOPS, below the floor of %.0f for %u units at %.0f MHz",
-		watch->has_fair_sample ? "under sustained load it fell to" : "it reached only",
-		slump->best_gflops, slump->floor_gflops, step->info->units, slump->clock_mhz);
+	g_autofree char *finding =
+		g_strdup_printf("for %.1f s it gave only %.0f GFLOPS, below the floor of %.0f for "
+				"%u units at %.0f MHz",
+				slump->seconds, slump->gigaflop / slump->seconds,
+				slump->floor_gflops, step->info->units, slump->clock_mhz);
 
 	if (!slump->knows_cap)
 		step_warn(step, "%s, but no sensor says whether its power cap is the cause",

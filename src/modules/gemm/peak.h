@@ -9,19 +9,19 @@
 	  .help = "For large fp32 GEMMs: fail unless the rate reaches 40% of what the device's " \
 		  "units and clock allow, and holds it." }
 
-/* Slow samples in a row. */
+/* Samples in a row that were below their floors. */
 struct slump {
 	uint64_t samples;
-	double seconds;
+	double gigaflop, seconds;
 	bool knows_cap; /* Whether or not the device is at its power limit. */
-	double best_gflops, floor_gflops, clock_mhz;
+	double floor_gflops, clock_mhz;
 };
 
 /* A zeroed one has seen no sample. */
 struct peak_watch {
 	struct gemm_tally sampled;
-	bool has_fair_sample;
-	struct slump slump; /* The latest, or else the first that lasted. */
+	double best_fair_gflops;      /* 0 until a sample reaches its floor. */
+	struct slump slump, collapse; /* The open one, and the first that lasted and was deep. */
 };
 
 /* Refuses the key for a format whose peak is unknown. */
@@ -36,6 +36,6 @@ void peak_watch_add(struct peak_watch *watch, const struct step *step,
 		    const struct gemm_tally *tally, const struct sensors *sensors);
 
 /* Fails the step, which goes on, if no sample reached its floor, or if a slump lasted. */
-void peak_watch_judge(const struct peak_watch *watch, struct step *step);
+void peak_watch_judge(struct peak_watch *watch, struct step *step);
 
 #endif

@@ -17,6 +17,9 @@ bool link_state_is_below(const struct pcie_link *link, uint32_t generation, uint
 bool link_state_wake(struct step *step, uint32_t generation, uint32_t width, struct pcie_link *link,
 		     GError **error);
 
+/* Whether it would be at fault, should traffic not lift it. */
+bool link_state_may_be_faulty(const struct device_info *info, const struct pcie_link *link);
+
 /*
  * For a link that was read under traffic: says what is wrong with it, or gives NULL. It only warns
  * of what may be the limit of a slot that cannot be seen. The caller frees it.

@@ -221,7 +221,7 @@ static bool judge_link(const struct sweep *sweep, GError **error)
 	    !link_state_is_below(&link, link.max_generation, link.max_width))
 		return true;
 	shared->has_judged_link = true;
-	if (worrying_share(sweep) == 0 &&
+	if (worrying_share(sweep) == 0 && link_state_may_be_faulty(shared->step->info, &link) &&
 	    !link_state_wake(shared->step, link.max_generation, link.max_width, &link, error))
 		return false;
 
