@@ -209,6 +209,7 @@ add_executable(gpuvet
   runner/inventory.c
   runner/message.c
   runner/monitor.c
+  runner/replay.c
   runner/runner.c
   runner/selection.c
   runner/siblings.c

@@ -141,9 +141,9 @@ void text_append_item(GString *list, const char *separator, const char *item)
 	g_string_append_printf(list, "%s%s", list->len ? separator : "", item);
 }
 
-bool texts_have(GPtrArray *texts, const char *text)
+bool texts_have(const GPtrArray *texts, const char *text)
 {
-	return g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL);
+	return g_ptr_array_find_with_equal_func((GPtrArray *)texts, text, g_str_equal, NULL);
 }
 
 char *texts_join(const GPtrArray *texts, const char *separator)

@@ -48,7 +48,7 @@ bool text_to_bool(const char *text, bool *flag);
 void text_append_item(GString *list, const char *separator, const char *item);
 
 /* For arrays of strings. */
-bool texts_have(GPtrArray *texts, const char *text);
+bool texts_have(const GPtrArray *texts, const char *text);
 char *texts_join(const GPtrArray *texts, const char *separator);
 
 /* For sorting a list of strings, and an array of them. */

@@ -34,7 +34,7 @@ struct check {
 	uint64_t first_seed, expected_gpus;
 	const struct check_level *level; /* NULL for a user's file. */
 	char *operand;
-	char *since; /* As a moment, or NULL. An age would mean another one later. */
+	char *since; /* As a moment, or NULL. */
 	struct config config;
 	char *replay;
 	struct baseline_rates rates;
@@ -183,8 +183,7 @@ static bool read_request(struct check *check, char *const *operands, GError **er
 	check->options.drops_dead_devices = true;
 	check->first_seed = check->options.seed;
 	if (flags->since)
-		check->since = g_strdup_printf(
-			"@%.0f", floor(fmax(clock_unix_s() - check->options.look_back_s, 0)));
+		check->since = g_strdup_printf("@%.0f", check->options.since_unix_s);
 	return true;
 }
 

@@ -175,15 +175,18 @@ static double parse_moment(const char *text)
 	return time ? (double)g_date_time_to_unix(time) : (double)NAN;
 }
 
-static bool parse_since(const char *text, double *look_back_s, GError **error)
+static bool parse_since(const char *text, struct run_options *options, GError **error)
 {
-	if (flag_time("since", text, look_back_s, NULL))
-		return true;
-	*look_back_s = clock_unix_s() - parse_moment(text);
-	return *look_back_s > 0 || bad_flag("since", text,
-					    "an age such as 2h, or a past time such as @1767225600 "
-					    "or 2026-01-01T09:30:00",
-					    error);
+	const double now_s = clock_unix_s();
+
+	if (!flag_time("since", text, &options->look_back_s, NULL))
+		options->look_back_s = now_s - parse_moment(text);
+	options->since_unix_s = floor(fmax(now_s - options->look_back_s, 0));
+	return options->look_back_s > 0 ||
+	       bad_flag("since", text,
+			"an age such as 2h, or a past time such as @1767225600 "
+			"or 2026-01-01T09:30:00",
+			error);
 }
 
 static bool parse_fault(const char *text, enum injected_fault *fault, GError **error)
@@ -207,7 +210,7 @@ static bool resolve(const struct flags *flags, struct run_options *options, GErr
 
 	*options = (struct run_options){
 		.platform = flags->platform,
-		.devices = flags->devices,
+		.devices = g_strcmp0(flags->devices, "all") == 0 ? NULL : flags->devices,
 		.strict = flags->strict,
 		.reports = &flags->reports,
 	};
@@ -232,7 +235,7 @@ static bool resolve(const struct flags *flags, struct run_options *options, GErr
 			 &options->hang_timeout_s, error) &&
 	       (!flags->duration ||
 		flag_time("duration", flags->duration, &options->duration_s, error)) &&
-	       (!flags->since || parse_since(flags->since, &options->look_back_s, error)) &&
+	       (!flags->since || parse_since(flags->since, options, error)) &&
 	       (!flags->inject || parse_fault(flags->inject, &options->inject, error));
 }
 

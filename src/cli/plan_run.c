@@ -134,23 +134,44 @@ static char *identify(const struct job_run *run)
 	return g_strdup_printf("%s@%.16s", run->job->name, g_checksum_get_string(digest));
 }
 
-static void add_replays(const struct job_run *run)
+/* With no `case_name`, of the whole job. */
+static char *replay_of(const struct job_run *run, const char *case_name)
 {
 	g_autofree char *path = flags_operand(run->job->plan->path);
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
+	g_strv_builder_add_many(builder, "plan", path, "--job", run->job->name, NULL);
+	if (case_name)
+		g_strv_builder_add_many(builder, "--case", case_name, NULL);
+	if (run->request->allows_hazardous)
+		g_strv_builder_add(builder, "--hazardous");
+
+	g_auto(GStrv) command = g_strv_builder_end(builder);
+
+	return flags_replay(run->request->flags, &run->options, (const char *const *)command);
+}
+
+static void add_replays(const struct job_run *run)
+{
 	for (guint i = 0; i < run->selection.cases->len; i++) {
 		struct test_case *test_case = g_ptr_array_index(run->selection.cases, i);
-		const char *const command[] = { "plan",
-						path,
-						"--job",
-						run->job->name,
-						"--case",
-						test_case->name,
-						run->request->allows_hazardous ? "--hazardous"
-									       : NULL,
-						NULL };
 
-		test_case->replay = flags_replay(run->request->flags, &run->options, command);
+		/* A watch sees nothing without the cases that ran beside it. */
+		test_case->replay = replay_of(run, test_case->watch ? run->request->only_case
+								    : test_case->name);
+	}
+}
+
+/* Each part alone has the samples of its steps, so none replaces another. */
+static char *unused_suffix(const char *path)
+{
+	for (unsigned part = 1;; part++) {
+		g_autofree char *suffix = part > 1 ? g_strdup_printf(".%u.interrupted", part)
+						   : g_strdup(".interrupted");
+		g_autofree char *kept = g_strconcat(path, suffix, NULL);
+
+		if (!g_file_test(kept, G_FILE_TEST_EXISTS))
+			return g_steal_pointer(&suffix);
 	}
 }
 
@@ -164,11 +185,12 @@ static struct history *take_history(const struct job_run *run, const char *ident
 	}
 
 	g_autoptr(History) history = history_load(path, identity, run->devices, error);
+	g_autofree char *suffix = unused_suffix(path);
 
 	/* The session starts the file anew, and may itself be killed before it has copied all. */
-	if (!history || output_add_suffix(path, ".interrupted", error))
+	if (!history || output_add_suffix(path, suffix, error))
 		return g_steal_pointer(&history);
-	g_prefix_error(error, "cannot keep %s as %s.interrupted: ", path, path);
+	g_prefix_error(error, "cannot keep %s as %s%s: ", path, path, suffix);
 	return NULL;
 }
 
@@ -188,7 +210,14 @@ static int run_job(struct job_run *run, struct transcript *transcript)
 			return console_error(error);
 		run->options.history = history;
 		run->options.seed = history->seed;
+		console_line(stdout, "resuming: %u step%s kept from %s, and not run again",
+			     history->steps->len, history->steps->len == 1 ? " is" : "s are",
+			     run->results);
 	}
+
+	g_autofree char *replay = replay_of(run, request->only_case);
+
+	run->options.replay = replay;
 	if (!run->refusal)
 		add_replays(run);
 	if (run->device_list && !run->refusal)

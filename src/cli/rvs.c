@@ -111,14 +111,26 @@ struct rvs_run {
 	struct rvs_log log;
 };
 
+/* Under this name, since `gpuvet run` would honour mem's exclude and the file's choice of GPUs. */
 static void update_replay(struct rvs_run *run)
 {
+	const struct rvs_flags *typed = &run->typed;
 	g_autofree char *operand = flags_operand(run->config_path);
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+
+	g_strv_builder_add_many(builder, "rvs", "-c", operand, NULL);
+	if (typed->actions)
+		g_strv_builder_add_many(builder, "-s", typed->actions, NULL);
+	if (typed->parallel)
+		g_strv_builder_add_many(builder, "-p", *typed->parallel ? typed->parallel : "true",
+					NULL);
+
+	g_auto(GStrv) command = g_strv_builder_end(builder);
 
 	g_free(run->replay);
-	run->replay =
-		flags_replay(run->flags, &run->options, (const char *[]){ "run", operand, NULL });
+	run->replay = flags_replay(run->flags, &run->options, (const char *const *)command);
 	run->options.replay = run->replay;
+	run->options.replays_as_rvs = true;
 }
 
 /* Gives each repeat of -n the next seed, so that it has new data and replays without the others. */

@@ -100,7 +100,7 @@ static void probe_and_run(const struct session *session, const struct run_option
 
 	events_emit(events, &(struct event){ .kind = EVENT_RUN_START, .run = &run });
 	if (options->history)
-		history_replay(options->history, events);
+		history_replay(options->history, session->warnings, events);
 	emit_input_problems(events, session);
 	if (probe_error)
 		events_emit_problem(events, problem_code(probe_error), probe_error->message);

@@ -160,7 +160,15 @@ int test_run(const struct test_request *request, const struct flags *flags,
 		.narrow = request->only_disabled ? keep_disabled_cases : NULL,
 		.watcher = request->only_disabled ? &recovery.sink : NULL,
 	};
-	const int status = session_run(&session, options, arguments, flags->results);
+	/* For a fault that the gates find after the last case. */
+	g_autofree char *replay = flags_replay(
+		flags, options,
+		(const char *[]){ "test", request->allows_hazardous ? "--hazardous" : NULL, NULL });
+	struct run_options replayable = *options;
+
+	replayable.replay = replay;
+
+	const int status = session_run(&session, &replayable, arguments, flags->results);
 
 	test_choice_clear(&choice);
 	return status;

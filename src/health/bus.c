@@ -257,3 +257,10 @@ bool bus_rules_out(const char *platform, const GArray *devices)
 	}
 	return true;
 }
+
+bool bus_has(const char *address)
+{
+	g_autofree char *folder = g_build_filename(BUS, address, NULL);
+
+	return g_file_test(folder, G_FILE_TEST_EXISTS);
+}

@@ -12,6 +12,8 @@
  */
 char *bus_missing_gpus(const char *platform, const GArray *devices, bool has_runtime);
 
+bool bus_has(const char *address);
+
 /* The name of a visibility mask that is set for the platform, or NULL. */
 const char *bus_mask_in_force(const char *platform);
 

@@ -3,7 +3,8 @@
 #include "base/text.h"
 
 enum {
-	MAX_TEXTS = 16
+	MAX_TEXTS = 16,
+	HISTORY_KEPT = 5,
 };
 
 void findings_init(struct findings *findings)
@@ -35,4 +36,17 @@ void findings_add(struct findings *findings, enum code code, const char *format,
 		findings->code = code;
 	if (texts->len < MAX_TEXTS && !texts_have(texts, text))
 		g_ptr_array_add(texts, g_steal_pointer(&text));
+}
+
+void findings_add_history(struct findings *findings, const char *text, bool is_grave)
+{
+	GPtrArray *history = findings->history;
+
+	g_ptr_array_insert(history, is_grave ? (gint)findings->grave_history++ : -1,
+			   g_strconcat("history: ", text, NULL));
+	if (history->len <= HISTORY_KEPT)
+		return;
+	g_ptr_array_remove_index(
+		history, findings->grave_history < history->len ? findings->grave_history : 0);
+	findings->grave_history = MIN(findings->grave_history, history->len);
 }

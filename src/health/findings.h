@@ -10,7 +10,8 @@ struct findings {
 	enum code code;	     /* Of the first problem of the heaviest verdict, or CODE_PASS. */
 	GPtrArray *problems; /* Texts, as are the next two. */
 	GPtrArray *warnings;
-	GPtrArray *history; /* What predates the run. */
+	GPtrArray *history;  /* What predates the run. */
+	guint grave_history; /* So many at its start would have failed the run. */
 	json_t *evidence;
 };
 
@@ -20,5 +21,8 @@ void findings_clear(struct findings *findings);
 /* CODE_PASS makes it a warning. Repeats are dropped, and so is all but the start of a flood. */
 void findings_add(struct findings *findings, enum code code, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
+
+/* Keeps the last few. A flood of harmless ones does not push out those that are grave. */
+void findings_add_history(struct findings *findings, const char *text, bool is_grave);
 
 #endif

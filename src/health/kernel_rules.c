@@ -6,7 +6,6 @@
 #include <sys/prctl.h>
 
 enum {
-	HISTORY_KEPT = 5,
 	PROCESS_NAME_BYTES = 16,
 };
 
@@ -41,7 +40,7 @@ static const struct {
 	{ "bad pages.* reaches threshold|records:\\d+ exceed threshold",
 	  { CODE_MEMORY_WORN_OUT, false } },
 	{ "\\b[1-9]\\d* (new )?(uncorrectable|deferred) hardware error|"
-	  "uncorrectable hardware error ?\\(|poison consumption",
+	  "uncorrectable hardware error ?\\(|poison (consumption|is consumed)",
 	  { CODE_ECC_ERROR, false } },
 	{ "device lost from bus", { CODE_GPU_MISSING, false } },
 	{ "GPU reset begin|GPU hang|ring \\S+ timeout|fence wait loop timeout|"
@@ -81,10 +80,16 @@ static bool read_xid(const char *xid, const struct device_info *device, struct m
 
 	if (!number || !names_device(xid, device))
 		return false;
+
+	const uint64_t code = g_ascii_strtoull(number + strlen("): "), NULL, 10);
+
 	for (size_t i = 0; i < G_N_ELEMENTS(xids); i++) {
-		if (xids[i].xid == g_ascii_strtoull(number + strlen("): "), NULL, 10))
+		if (xids[i].xid == code)
 			*meaning = xids[i].meaning;
 	}
+	/* From Blackwell on, NVLink's errors say how grave they are. */
+	if (code >= 144 && code <= 150 && strstr(number, " Fatal "))
+		meaning->code = CODE_LINK_FAULT;
 	if (meaning->blames_program && names_other_program(xid, ", name="))
 		meaning->code = CODE_PASS;
 	return true;
@@ -136,7 +141,7 @@ static bool read_meaning(const char *text, const struct device_info *device,
 	       read_amdgpu(text, device, meaning);
 }
 
-static char *dated(const struct kernel_message *message)
+char *kernel_message_dated(const struct kernel_message *message)
 {
 	const double unix_s = clock_unix_s() - (clock_now_s() - message->time_s);
 	g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc((gint64)unix_s);
@@ -144,6 +149,30 @@ static char *dated(const struct kernel_message *message)
 	g_autofree char *text = g_utf8_make_valid(message->text, -1);
 
 	return g_strdup_printf("at %s the kernel logged \"%s\"", date, text);
+}
+
+bool kernel_message_names(const struct kernel_message *message, const struct device_info *device)
+{
+	return names_device(message->text, device);
+}
+
+bool kernel_message_loses_gpu(const struct kernel_message *message, struct device_info *gpu)
+{
+	static GRegex *slot;
+	g_autoptr(GMatchInfo) match = NULL;
+	struct meaning meaning = { CODE_PASS, false };
+
+	if (!slot)
+		slot = g_regex_new("[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}", G_REGEX_RAW, 0, NULL);
+	if (!g_regex_match(slot, message->text, 0, &match))
+		return false;
+
+	g_autofree char *address = g_match_info_fetch(match, 0);
+
+	g_snprintf(gpu->pci_address, sizeof(gpu->pci_address), "%s.0", address);
+	g_strlcpy(gpu->platform, strstr(message->text, "NVRM") ? "nvidia" : "amd",
+		  sizeof(gpu->platform));
+	return read_meaning(message->text, gpu, &meaning) && meaning.code == CODE_GPU_MISSING;
 }
 
 void judge_kernel_message(const struct kernel_message *message, enum message_age age,
@@ -154,12 +183,11 @@ void judge_kernel_message(const struct kernel_message *message, enum message_age
 	if (!read_meaning(message->text, device, &meaning))
 		return;
 
-	g_autofree char *text = dated(message);
+	g_autofree char *text = kernel_message_dated(message);
 
 	if (age == AGE_HISTORY) {
-		if (findings->history->len == HISTORY_KEPT)
-			g_ptr_array_remove_index(findings->history, 0);
-		g_ptr_array_add(findings->history, g_strconcat("history: ", text, NULL));
+		findings_add_history(findings, text,
+				     meaning.code != CODE_PASS && !meaning.blames_program);
 		return;
 	}
 	if (meaning.blames_program && age != AGE_OUR_WORK)

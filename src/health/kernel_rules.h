@@ -16,4 +16,12 @@ enum message_age {
 void judge_kernel_message(const struct kernel_message *message, enum message_age age,
 			  const struct device_info *device, struct findings *findings);
 
+bool kernel_message_names(const struct kernel_message *message, const struct device_info *device);
+
+/* Whether it says that a GPU fell off the bus. If so, `gpu` gets its address and platform. */
+bool kernel_message_loses_gpu(const struct kernel_message *message, struct device_info *gpu);
+
+/* Quotes it, with its time. The caller frees it. */
+char *kernel_message_dated(const struct kernel_message *message);
+
 #endif

@@ -220,6 +220,23 @@ void judge_change(const struct health_reading *before, const struct health_readi
 	}
 }
 
+void judge_gap(const struct counters *before, const struct counters *after,
+	       struct findings *findings)
+{
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+		const struct rule *rule = &rules[counter];
+
+		if (rule->fails_on_rise == CODE_PASS || rule->allowed > 0 || rule->per_s > 0 ||
+		    counter_rise(before, after, counter) == 0)
+			continue;
+		findings_add(findings, rule->fails_on_rise,
+			     "%s: from %.0f to %.0f since the run was cut off", rule->what,
+			     before->values[counter], after->values[counter]);
+		add_evidence(findings, counter, "_before", before->values[counter]);
+		add_evidence(findings, counter, "_after", after->values[counter]);
+	}
+}
+
 bool judge_silence(const struct counters *before, const struct counters *after,
 		   struct findings *findings)
 {

@@ -27,6 +27,10 @@ void judge_latecomers(const struct counters *before, const struct counters *afte
 void judge_change(const struct health_reading *before, const struct health_reading *after,
 		  struct findings *findings);
 
+/* For counters from before a gap of unknown use: only those of which any rise fails. */
+void judge_gap(const struct counters *before, const struct counters *after,
+	       struct findings *findings);
+
 /* A link saves power by its width only along with its speed, or at a level that amdgpu lists. */
 bool has_lost_lanes(uint32_t widest, const struct health_reading *now);
 

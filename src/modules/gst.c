@@ -34,8 +34,8 @@ static const struct option_spec gst_options[] = {
 	{ "ramp_interval", OPTION_UINT(struct gst_config, ramp_ms), .fallback = "7000",
 	  .help = "Milliseconds of the round in which a sample must reach the target." },
 	{ "max_violations", OPTION_UINT(struct gst_config, max_violations),
-	  .help = "Samples that may fall short once it is reached. By default one, or 5% if "
-		  "more." },
+	  .help = "Samples that may fall short once it is reached. By default one, or 5% if more, "
+		  "but never all." },
 	{ "log_interval", OPTION_UINT(struct gst_config, log_interval_ms), .fallback = "1000",
 	  .help = "Milliseconds in a sample." },
 	AUTO_FLOOR_OPTION(struct gst_config, has_auto_floor),

@@ -27,8 +27,9 @@ void rate_target_add(struct rate_target *judge, double rate, double end_s)
 bool rate_target_judge(const struct rate_target *judge, struct step *step, const char *coverage,
 		       GError **error)
 {
-	const uint64_t allowed =
-		judge->max_dips == UINT_ABSENT ? MAX(1, judge->held_samples / 20) : judge->max_dips;
+	/* The only sample is no dip: it is the rate that was held. */
+	const uint64_t usual = judge->held_samples > 1 ? MAX(1, judge->held_samples / 20) : 0;
+	const uint64_t allowed = judge->max_dips == UINT_ABSENT ? usual : judge->max_dips;
 
 	if (!judge->is_reached) {
 		step_evidence(step,

@@ -260,6 +260,15 @@ static bool is_owed(const struct run_record *run)
 	       (problem && code_named(problem->code) == CODE_UNTESTED && !run->steps->len);
 }
 
+/* A plan's jobs share a command. A fleet's note has no job, and stands for them all. */
+static const char *work_of(const struct run_record *run)
+{
+	g_autofree char *work =
+		g_strdup_printf("%s\n%.*s", run->command, (int)strcspn(run->job, "@"), run->job);
+
+	return *run->job ? g_intern_string(work) : run->command;
+}
+
 void drop_made_up_runs(GPtrArray *runs)
 {
 	g_autoptr(GHashTable) later_commands = g_hash_table_new(NULL, NULL);
@@ -270,11 +279,13 @@ void drop_made_up_runs(GPtrArray *runs)
 		const bool has_verdict =
 			run->verdict == VERDICT_PASS || run->verdict == VERDICT_FAIL;
 
-		if (is_owed(run) && g_hash_table_contains(later_commands, run->command))
+		if (is_owed(run) && g_hash_table_contains(later_commands, work_of(run)))
 			continue;
 		runs->pdata[--first_kept] = run;
-		if (has_verdict && run_is_complete(run) && !run_busy_step(run, NULL))
+		if (has_verdict && run_is_complete(run) && !run_busy_step(run, NULL)) {
 			g_hash_table_add(later_commands, (void *)run->command);
+			g_hash_table_add(later_commands, (void *)work_of(run));
+		}
 	}
 	g_ptr_array_remove_range(runs, 0, first_kept);
 }

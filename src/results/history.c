@@ -1,5 +1,6 @@
 #include "results/history.h"
 
+#include "base/text.h"
 #include "results/reader.h"
 
 #include <inttypes.h>
@@ -90,10 +91,35 @@ static bool stands(const struct step_record *record, enum code code)
 	       !(record->is_preliminary && code == CODE_PASS);
 }
 
+static bool has_rate(const struct step_record *record)
+{
+	for (guint i = 0; i < record->measurements->len; i++) {
+		if (g_array_index(record->measurements, struct measurement_record, i).is_rate)
+			return true;
+	}
+	return false;
+}
+
+/* A step of the round that was cut off, in which siblings had yet to be compared; or NULL. */
+static const struct step_record *unsettled_round(const struct run_record *run)
+{
+	const struct step_record *last = NULL;
+	bool was_cut_off = !run->has_end || run->verdict == VERDICT_ERROR;
+
+	for (guint i = 0; i < run->steps->len; i++) {
+		const struct step_record *record = run->steps->pdata[i];
+
+		was_cut_off |= code_named(record->code) == CODE_INTERRUPTED;
+		last = record->device && strcmp(record->module, "health") != 0 ? record : last;
+	}
+	return was_cut_off && run->devices->len > 1 ? last : NULL;
+}
+
 static bool keep_steps(struct history *history, GError **error)
 {
 	const struct run_record *run = history->run;
 	g_autoptr(GHashTable) by_record = g_hash_table_new(NULL, NULL);
+	const struct step_record *unsettled = unsettled_round(run);
 
 	for (guint i = 0; i < run->steps->len; i++) {
 		struct step_record *record = run->steps->pdata[i];
@@ -101,8 +127,11 @@ static bool keep_steps(struct history *history, GError **error)
 
 		if (code == CODE_COUNT)
 			return set_problem(error, CODE_BAD_INPUT, "a step is damaged");
-		if (stands(record, code))
-			g_hash_table_insert(by_record, record, keep_step(history, record));
+		if (!stands(record, code) ||
+		    (unsettled && code == CODE_PASS && record->name == unsettled->name &&
+		     record->round == unsettled->round && has_rate(record)))
+			continue;
+		g_hash_table_insert(by_record, record, keep_step(history, record));
 	}
 	for (guint i = 0; i < run->warnings->len; i++) {
 		const struct warning_record *warning =
@@ -131,6 +160,7 @@ struct history *history_load(const char *path, const char *job, const GArray *de
 	} else if (runs) {
 		history->run = g_ptr_array_steal_index(runs, 0);
 		history->seed = history->run->seed;
+		history->start_s = history->run->start_s;
 		if (check_run(history, job, error) && keep_steps(history, error))
 			return g_steal_pointer(&history);
 	}
@@ -183,8 +213,16 @@ static void replay_step(const struct past_step *step, struct event_stream *event
 	events_emit(events, &event);
 }
 
-void history_replay(const struct history *history, struct event_stream *events)
+void history_replay(const struct history *history, const GPtrArray *fresh_warnings,
+		    struct event_stream *events)
 {
+	for (guint i = 0; i < history->run->warnings->len; i++) {
+		const struct warning_record *warning =
+			&g_array_index(history->run->warnings, struct warning_record, i);
+
+		if (!warning->step && !texts_have(fresh_warnings, warning->message))
+			events_emit_warning(events, "%s", warning->message);
+	}
 	for (guint i = 0; i < history->run->problems->len; i++) {
 		const struct step_record *problem = history->run->problems->pdata[i];
 
@@ -193,6 +231,18 @@ void history_replay(const struct history *history, struct event_stream *events)
 	}
 	for (guint i = 0; i < history->steps->len; i++)
 		replay_step(history->steps->pdata[i], events);
+}
+
+const struct counters *history_counters(const struct history *history,
+					const struct device_info *device)
+{
+	for (guint i = 0; history && i < history->run->devices->len; i++) {
+		const struct device_record *old = history->run->devices->pdata[i];
+
+		if (old->index == device->index)
+			return &old->after;
+	}
+	return NULL;
 }
 
 bool history_has(const struct history *history, const char *name, uint64_t round,

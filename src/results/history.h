@@ -6,6 +6,7 @@
 
 struct history {
 	uint64_t seed;
+	double start_s; /* Since 1970. */
 	GArray *devices;
 	GPtrArray *steps;
 	GHashTable *by_key;
@@ -19,8 +20,14 @@ void history_free(struct history *history);
 typedef struct history History;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
-/* Emits the steps again, with ids from 0. */
-void history_replay(const struct history *history, struct event_stream *events);
+/* Emits the steps again, with ids from 0, and the run's warnings that are not about to be repeated.
+ */
+void history_replay(const struct history *history, const GPtrArray *fresh_warnings,
+		    struct event_stream *events);
+
+/* The last that were recorded; NULL if `history` is. */
+const struct counters *history_counters(const struct history *history,
+					const struct device_info *device);
 
 /* Whether the step was finished, and how. `history` may be NULL; a NULL `device` is any. */
 bool history_has(const struct history *history, const char *name, uint64_t round,

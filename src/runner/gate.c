@@ -2,11 +2,13 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "health/bus.h"
 #include "health/kernel_rules.h"
+#include "results/history.h"
 #include "results/ocp.h"
 #include "runner/case.h"
 #include "runner/interrupt.h"
-#include "runner/selection.h"
+#include "runner/replay.h"
 
 #include <inttypes.h>
 
@@ -97,6 +99,31 @@ static bool fetch_counters(struct gate *gate)
 	return true;
 }
 
+/* It has no gate, and the comparison with the bus cannot miss it. */
+static void report_vanished_gpu(struct gates *gates, const struct kernel_message *message)
+{
+	struct device_info lost = { 0 };
+
+	if (gates->has_lost_gpu || !kernel_message_loses_gpu(message, &lost) ||
+	    bus_has(lost.pci_address))
+		return;
+	for (guint i = 0; i < gates->count; i++) {
+		if (kernel_message_names(message, gates->each[i].device))
+			return;
+	}
+
+	g_autofree char *logged = kernel_message_dated(message);
+	g_autofree char *text =
+		g_strdup_printf("the GPU at %s has left the PCI bus: %s", lost.pci_address, logged);
+
+	gates->has_lost_gpu = true;
+	/* Whoever names devices asks for a verdict on those alone. */
+	if (gates->options->devices || bus_mask_in_force(lost.platform))
+		events_emit_warning(gates->events, "%s", text);
+	else
+		events_emit_problem(gates->events, CODE_GPU_MISSING, text);
+}
+
 /* Messages from before `history_ends_s` are history. */
 static void read_log(struct gates *gates, double history_ends_s)
 {
@@ -104,6 +131,8 @@ static void read_log(struct gates *gates, double history_ends_s)
 	struct kernel_message message;
 
 	while (kernel_log_next(&gates->log, &message)) {
+		if (message.time_s >= history_ends_s)
+			report_vanished_gpu(gates, &message);
 		for (guint i = 0; i < gates->count; i++) {
 			struct gate *gate = &gates->each[i];
 			/* Some conformance cases make a fault on purpose. */
@@ -131,6 +160,11 @@ static void judge_answer(struct gate *gate)
 	judge_state(now, &gate->findings);
 	gate->widest_link = judge_lanes(gate->widest_link, &gate->answer, &gate->findings);
 	if (gate->last.time_s == 0) {
+		const struct counters *earlier =
+			history_counters(gate->gates->options->history, gate->device);
+
+		if (earlier)
+			judge_gap(earlier, now, &gate->findings);
 		judge_past(now, &gate->findings);
 		gate->reported = *now;
 	} else {
@@ -384,10 +418,9 @@ static void finish_gate(struct gate *gate, uint64_t *next_step_id)
 		"%s, in the last %" PRIu64 " step%s that used it", summary, steps, plural_s(steps));
 	const struct run_options *options = gate->gates->options;
 	/* The work that harmed it may have been a peer's. */
-	g_autofree char *replay =
-		options->devices
-			? command_on_devices(options->replay, gate->gates->monitor.devices, NULL)
-			: g_strdup(options->replay);
+	g_autofree char *replay = replay_on(options, options->replay,
+					    options->devices ? gate->gates->monitor.devices : NULL,
+					    NULL, outcome.evidence);
 
 	outcome.message = steps ? message : summary;
 	outcome.replay = replay;
@@ -403,7 +436,8 @@ void gates_finish(struct gates *gates, uint64_t *next_step_id)
 		struct gate *gate = &gates->each[i];
 
 		if (gate->unjudged_steps ||
-		    (gate->findings.problems->len && (gate->has_reported || gates->looks_back)))
+		    (gate->findings.problems->len &&
+		     (gate->has_reported || gates->looks_back || gates->options->history)))
 			finish_gate(gate, next_step_id);
 	}
 	monitor_stop(&gates->monitor);
@@ -444,6 +478,9 @@ void gates_start(struct gates *gates, const GArray *devices, const struct run_op
 		events_emit_problem(events, CODE_HEALTH_UNKNOWN, error->message);
 	}
 	/* The log's clock drifts from ours, so by default history is whatever is there already. */
-	read_log(gates,
-		 gates->looks_back ? gates->start_s - options->look_back_s : (double)INFINITY);
+	const double look_back_s =
+		fmax(options->look_back_s,
+		     options->history ? clock_unix_s() - options->history->start_s : 0);
+
+	read_log(gates, look_back_s > 0 ? gates->start_s - look_back_s : (double)INFINITY);
 }

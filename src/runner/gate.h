@@ -43,7 +43,8 @@ struct gates {
 	const struct run_options *options;
 	double start_s;
 	bool looks_back;
-	double give_up_s; /* Set by an interrupt. */
+	bool has_lost_gpu; /* One that is not under test. */
+	double give_up_s;  /* Set by an interrupt. */
 };
 
 void gates_start(struct gates *gates, const GArray *devices, const struct run_options *options,

@@ -46,7 +46,8 @@ struct run_options {
 	const char *devices;  /* NULL for all. */
 	double duration_s;    /* 0 leaves each case its own. */
 	double hang_timeout_s;
-	double look_back_s; /* How far before the run the kernel's log counts. */
+	double look_back_s;  /* How far before the run the kernel's log counts. */
+	double since_unix_s; /* The same as a moment, since an age would mean another one later. */
 	uint64_t
 		seed; /* It and `replay` may change as a case starts, so read them for each step. */
 	bool strict;
@@ -58,6 +59,7 @@ struct run_options {
 	const struct history *history;	    /* Steps that need not run again, or NULL. */
 	/* The command that repeats this run, seed included, without any choice of devices. */
 	const char *replay;
+	bool replays_as_rvs; /* Whose flag for devices differs. */
 };
 
 /* --duration, which is 0 if absent, outranks a config's. */

@@ -35,8 +35,7 @@ static bool names_device(const char *item, const struct device_info *device)
 
 GArray *select_devices(const GArray *devices, const char *list, GError **error)
 {
-	const bool wants_all = !list || strcmp(list, "all") == 0;
-	g_auto(GStrv) items = g_strsplit(wants_all ? "" : list, ",", -1);
+	g_auto(GStrv) items = g_strsplit(list ? list : "", ",", -1);
 	g_autofree bool *named = g_new0(bool, devices->len + 1);
 
 	for (char **item = items; *item; item++) {
@@ -60,7 +59,7 @@ GArray *select_devices(const GArray *devices, const char *list, GError **error)
 	GArray *selected = g_array_new(FALSE, FALSE, sizeof(struct device_info));
 
 	for (guint i = 0; i < devices->len; i++) {
-		if (wants_all || named[i])
+		if (!list || named[i])
 			g_array_append_val(selected, g_array_index(devices, struct device_info, i));
 	}
 	return selected;
@@ -104,23 +103,4 @@ bool schedule_includes(const struct schedule *schedule, const struct device_info
 	return (!schedule->gpu_ids.count && !schedule->indexes.count) ||
 	       id_list_has(&schedule->gpu_ids, device->gpu_id) ||
 	       id_list_has(&schedule->indexes, device->index);
-}
-
-char *command_on_devices(const char *command, const GArray *devices, const struct device_info *only)
-{
-	GString *text = g_string_new(command);
-	const char *separator = " --devices ";
-
-	for (guint i = 0; i < devices->len; i++) {
-		const struct device_info *device = &g_array_index(devices, struct device_info, i);
-
-		if (only && device->index != only->index)
-			continue;
-		if (*device->uuid)
-			g_string_append_printf(text, "%s%s", separator, device->uuid);
-		else
-			g_string_append_printf(text, "%s%u", separator, device->index);
-		separator = ",";
-	}
-	return g_string_free(text, FALSE);
 }

@@ -18,8 +18,4 @@ bool schedule_devices_exist(const struct schedule *schedule, const GArray *devic
 
 bool schedule_includes(const struct schedule *schedule, const struct device_info *device);
 
-/* Adds the --devices that selects them all, or `only` if it is not NULL. The caller frees it. */
-char *command_on_devices(const char *command, const GArray *devices,
-			 const struct device_info *only);
-
 #endif

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "runner/case.h"
 #include "runner/interrupt.h"
-#include "runner/selection.h"
+#include "runner/replay.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -70,11 +70,11 @@ static char *replay_command(const struct station *station)
 	const struct test_case *test_case = station->test_case;
 	const char *command = test_case->replay ? test_case->replay : station->options->replay;
 	const bool needs_others = test_case->uses_peers || station->code == CODE_LAGGING;
-
 	/* On that device alone, a case of several would be skipped. */
-	if (test_case->any_gpus > 1 || test_case->runs_on_host)
-		return g_strdup(command);
-	return command_on_devices(command, station->devices, needs_others ? NULL : station->device);
+	const bool chooses_devices = test_case->any_gpus <= 1 && !test_case->runs_on_host;
+
+	return replay_on(station->options, command, chooses_devices ? station->devices : NULL,
+			 needs_others ? NULL : station->device, station->evidence);
 }
 
 static bool means_dead(enum code code)

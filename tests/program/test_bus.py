@@ -118,6 +118,7 @@ class Bus(FakeHostTest):
         self.node("nvidia", 1, 1)
         self.assertEqual(self.verdict("nvidia", 1, "--devices", "0"), (0, []))
         self.assertIn(address(1), self.stderr)
+        self.assertEqual(self.verdict("nvidia", 1, "--devices", "all"), (1, ["gpu-missing"]))
 
     def test_under_a_mask_the_list_the_choice_and_the_sensors_agree(self):
         readers = BUILD / "plugins/amd.so"

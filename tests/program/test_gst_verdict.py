@@ -53,6 +53,8 @@ class Verdict(ProgramTest):
 
     def test_dips_allowed(self):
         for slow, calls, keys, status in (
+            ([2], 2, {}, 1),
+            ([2], 3, {}, 0),
             ([5, 6], 10, {}, 1),
             ([5, 6], 41, {}, 0),
             ([5, 6, 7], 41, {}, 1),

@@ -51,6 +51,8 @@ class KernelLog(FakeHostTest):
                 (xid(48, program="python"), "ecc-error"),
                 (switch + "Fatal, Link 30 LTSSM Fault Up", "link-fault"),
                 (switch + "Non-fatal, Link 30 MC TS crumbstore", "warning"),
+                (xid(149).replace("details", "NETIR_LINK_EVT  Fatal   XC0 i0 Link 08"), "link-fault"),
+                (xid(145).replace("details", "RLW_RXPIPE Nonfatal XC0 i0 Link 08"), "warning"),
                 (f"NVRM: GPU {address(0)}: GPU has fallen off the bus.", "gpu-missing"),
                 ("amdgpu: Runlist is getting oversubscribed", "pass"),
             ],
@@ -76,6 +78,7 @@ class KernelLog(FakeHostTest):
                 (amdgpu("Can't handle page fault (-3)"), "pass"),
                 (f"amdgpu {address(0)}: GPU reset begin!. Source:  3", "driver-report"),
                 (amdgpu("device lost from bus!"), "gpu-missing"),
+                (f"amdgpu {address(0)}: {{14}}poison is consumed by client 12, kick off gpu reset flow", "ecc-error"),
                 (amdgpu("2 uncorrectable hardware errors detected in umc block"), "ecc-error"),
                 (amdgpu("0 uncorrectable hardware errors detected in umc block"), "pass"),
                 (amdgpu("Saved bad pages 128 reaches threshold value 128"), "memory-worn-out"),
@@ -104,6 +107,30 @@ class KernelLog(FakeHostTest):
 
     def test_a_message_counts_only_against_its_device(self):
         self.assertEqual(self.logged_in_step(xid(48, 1), fake="devices=2").codes, ["pass", "ecc-error"])
+
+    def test_a_gpu_that_has_left_the_bus_altogether_fails_the_run(self):
+        self.put("dev/kmsg", self.record(xid(79, index=7), age_s=1))
+        for flags, status, is_named in (([], 0, False), (["--since", "1h"], 1, True), (["--since", "1h", "--devices", 0], 0, True)):
+            run = self.run_as("nvidia", [gst()], *flags)
+            self.assertEqual((run.status, f"{address(7)} has left the PCI bus" in run.stdout + run.stderr), (status, is_named), run)
+
+    def test_a_flood_does_not_push_a_grave_message_out_of_the_history(self):
+        self.put("dev/kmsg", "".join(self.record(xid(number), age_s=1) for number in [48, *8 * [45]]))
+        output = self.run_as("nvidia", [gst()]).stdout
+        self.assertEqual((output.count("): 48,"), output.count("): 45,")), (1, 4))
+
+    def test_the_replay_looks_as_far_back(self):
+        self.put("dev/kmsg", self.record(xid(48), age_s=1))
+        replay = self.run_as("nvidia", [gst()], "--since", "1h").step.outcome["replay"]
+        self.assertEqual(self.gpuvet(*replay.split()[1:], program=self.install_as("nvidia")).returncode, 1, replay)
+
+    def test_a_resumed_plan_answers_for_what_was_logged_since_it_began(self):
+        plan = self.folder / "plan.ini"
+        plan.write_text("[job]\ntests_filters = mine\nsuite.s = command true\nsuite.s.tags = mine\n")
+        command = ["plan", plan, "--platform", "fake", "--results", self.results]
+        self.assertEqual(self.gpuvet(*command, cwd=self.folder, fake="identify=sm:90").returncode, 0)
+        self.put("dev/kmsg", self.record(xid(48)))
+        self.assertEqual(self.gpuvet(*command, "--resume", cwd=self.folder, fake="identify=sm:90").returncode, 1)
 
     def test_a_device_that_fails_after_its_last_step_still_fails(self):
         self.put_during_step("dev/kmsg", self.record(xid(79, 0)))

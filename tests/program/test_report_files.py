@@ -230,3 +230,15 @@ class Dash(ReportTest):
             done = self.gpuvet("check", "passive", "--platform", "fake", flag, "-", cwd=self.folder)
             self.assertEqual((done.returncode, (self.folder / "-").exists()), (2, False))
             self.assertIn("name a file", done.stderr)
+
+
+class Skips(PlanTest):
+    def junit_counts(self):
+        suite = ElementTree.parse(self.folder / "junit.xml").find("testsuite")
+        return [int(suite.get(count)) for count in ("errors", "skipped")]
+
+    def test_a_later_job_does_not_make_up_for_one_that_skipped_everything(self):
+        jobs = dict(skips=shell("exit 77"), passes="command true")
+        self.plan.write_text("[DEFAULT]\ntests_filters = mine\nsuite.s.tags = mine\n" + "".join(f"[{name}]\nsuite.s = {suite}\n" for name, suite in jobs.items()))
+        done = self.ask_plan("--platform", "fake", "--junit", "junit.xml")
+        self.assertEqual((done.returncode, self.junit_counts()), (2, [1, 1]))

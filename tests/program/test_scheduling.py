@@ -146,8 +146,27 @@ class Resume(PlanTest):
 
     def test_after_a_signal_and_again(self):
         self.interrupt(signal.SIGTERM)
+        first_part = self.results.read_text()
         self.assert_finishes()
         self.assert_finishes()
+        self.assertEqual((self.folder / "results.jsonl.interrupted").read_text(), first_part)
+        self.assertTrue((self.folder / "results.jsonl.2.interrupted").exists())
+
+    def test_errors_that_were_counted_in_between_fail(self):
+        self.interrupt(signal.SIGKILL)
+        run = self.run_plan("--resume", fake="counters=ecc_uncorrectable:5 counters=pcie_naks_sent:500")
+        self.assertEqual([code for code in run.codes if code not in ("pass", "test-failed")], ["ecc-error"])
+        self.assertIn("resuming: 3 steps are kept", run.stdout)
+
+    def test_a_round_that_was_cut_off_is_compared_anew(self):
+        self.write("own.conf", "# tags: mine\n" + config_text([gst(max_lag=0.1)]))
+        self.write_job(configs="own.conf")
+        slow = "devices=3 0:gemm=takes:3"
+        process = self.start_plan("--results", self.results, fake=f"{slow} 2:gemm=hang")
+        self.wait_until(lambda: self.results.exists() and self.results.read_text().count("testStepStart") == 3)
+        process.terminate()
+        process.communicate()
+        self.assertEqual(self.run_plan("--resume", fake=slow).codes[-1], "lagging")
 
     def test_after_a_kill_that_cut_a_line(self):
         self.interrupt(signal.SIGKILL)
