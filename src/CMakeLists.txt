@@ -204,6 +204,7 @@ add_executable(gpuvet
   runner/case.c
   runner/child.c
   runner/gate.c
+  runner/gate_log.c
   runner/gpu_lock.c
   runner/interrupt.c
   runner/inventory.c

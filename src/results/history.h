@@ -20,8 +20,7 @@ void history_free(struct history *history);
 typedef struct history History;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
-/* Emits the steps again, with ids from 0, and the run's warnings that are not about to be repeated.
- */
+/* Emits the steps again, with ids from 0, and the run's warnings but for the fresh ones. */
 void history_replay(const struct history *history, const GPtrArray *fresh_warnings,
 		    struct event_stream *events);
 

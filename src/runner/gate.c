@@ -2,11 +2,10 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "health/bus.h"
-#include "health/kernel_rules.h"
 #include "results/history.h"
 #include "results/ocp.h"
 #include "runner/case.h"
+#include "runner/gate_log.h"
 #include "runner/interrupt.h"
 #include "runner/replay.h"
 
@@ -99,60 +98,6 @@ static bool fetch_counters(struct gate *gate)
 	return true;
 }
 
-/* It has no gate, and the comparison with the bus cannot miss it. */
-static void report_vanished_gpu(struct gates *gates, const struct kernel_message *message)
-{
-	struct device_info lost = { 0 };
-
-	if (gates->has_lost_gpu || !kernel_message_loses_gpu(message, &lost) ||
-	    bus_has(lost.pci_address))
-		return;
-	for (guint i = 0; i < gates->count; i++) {
-		if (kernel_message_names(message, gates->each[i].device))
-			return;
-	}
-
-	g_autofree char *logged = kernel_message_dated(message);
-	g_autofree char *text =
-		g_strdup_printf("the GPU at %s has left the PCI bus: %s", lost.pci_address, logged);
-
-	gates->has_lost_gpu = true;
-	/* Whoever names devices asks for a verdict on those alone. */
-	if (gates->options->devices || bus_mask_in_force(lost.platform))
-		events_emit_warning(gates->events, "%s", text);
-	else
-		events_emit_problem(gates->events, CODE_GPU_MISSING, text);
-}
-
-/* Messages from before `history_ends_s` are history. */
-static void read_log(struct gates *gates, double history_ends_s)
-{
-	const double whole_since_s = gates->log.whole_since_s;
-	struct kernel_message message;
-
-	while (kernel_log_next(&gates->log, &message)) {
-		if (message.time_s >= history_ends_s)
-			report_vanished_gpu(gates, &message);
-		for (guint i = 0; i < gates->count; i++) {
-			struct gate *gate = &gates->each[i];
-			/* Some conformance cases make a fault on purpose. */
-			const enum message_age age =
-				gate->step && !gate->is_batch ? AGE_OUR_WORK : AGE_RECENT;
-
-			judge_kernel_message(&message,
-					     message.time_s < history_ends_s ? AGE_HISTORY : age,
-					     gate->device, &gate->findings);
-		}
-	}
-	if (gates->log.whole_since_s <= fmax(whole_since_s, history_ends_s))
-		return;
-	for (guint i = 0; i < gates->count; i++) {
-		if (*gates->each[i].device->pci_address)
-			findings_add(&gates->each[i].findings, CODE_PASS,
-				     "the kernel has overwritten part of the log to be checked");
-	}
-}
-
 static void judge_answer(struct gate *gate)
 {
 	struct counters *now = &gate->answer.counters;
@@ -216,7 +161,7 @@ static void take_reading(struct gate *gate)
 		findings_add(&gate->findings, CODE_INTERRUPTED,
 			     "a signal came before the health counters were read");
 	admit_loss(gate);
-	read_log(gate->gates, 0);
+	gates_read_log(gate->gates);
 }
 
 static void judge_steps(struct gate *gate)
@@ -328,7 +273,7 @@ void gate_open(struct gate *gate, const struct step_info *step, const struct tes
 	for (guint i = 0; test_case->uses_peers && i < gate->gates->count; i++)
 		bring_up_to_date(&gate->gates->each[i], is_batch);
 	bring_up_to_date(gate, is_batch);
-	read_log(gate->gates, 0);
+	gates_read_log(gate->gates);
 	/* So that even the shortest step has seen the flags. */
 	if (!gate->unjudged_steps) {
 		const struct sensors sensors = gate_sensors(gate);
@@ -431,7 +376,7 @@ static void finish_gate(struct gate *gate, uint64_t *next_step_id)
 
 void gates_finish(struct gates *gates, uint64_t *next_step_id)
 {
-	read_log(gates, 0);
+	gates_read_log(gates);
 	for (guint i = 0; i < gates->count; i++) {
 		struct gate *gate = &gates->each[i];
 
@@ -453,7 +398,6 @@ void gates_start(struct gates *gates, const GArray *devices, const struct run_op
 {
 	/* Management libraries take seconds to start on a large node, whatever the hang timeout. */
 	const double start_up_s = 5;
-	g_autoptr(GError) error = NULL;
 
 	*gates = (struct gates){
 		.each = g_new0(struct gate, devices->len),
@@ -473,14 +417,5 @@ void gates_start(struct gates *gates, const GArray *devices, const struct run_op
 		findings_init(&gate->findings);
 	}
 	monitor_start(&gates->monitor, devices, options->hang_timeout_s + start_up_s);
-	if (!kernel_log_open(&gates->log, &error) && gates->looks_back) {
-		g_prefix_error(&error, "--since needs the kernel's log: ");
-		events_emit_problem(events, CODE_HEALTH_UNKNOWN, error->message);
-	}
-	/* The log's clock drifts from ours, so by default history is whatever is there already. */
-	const double look_back_s =
-		fmax(options->look_back_s,
-		     options->history ? clock_unix_s() - options->history->start_s : 0);
-
-	read_log(gates, look_back_s > 0 ? gates->start_s - look_back_s : (double)INFINITY);
+	gates_open_log(gates);
 }
