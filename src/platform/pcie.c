@@ -93,7 +93,7 @@ struct pcie_link pcie_read_link(const char *sysfs, const char *address)
 /* Lines such as "1: 5.0GT/s, x4 156Mhz *". */
 bool pcie_is_power_level(const char *address, const struct pcie_link *link)
 {
-	if (!*address || pcie_gb_per_s(link->generation, link->width) == 0)
+	if (!*address || link->generation < 1 || link->generation > G_N_ELEMENTS(generations))
 		return false;
 
 	g_autofree char *folder = sysfs_pci_folder(SYSFS, address);

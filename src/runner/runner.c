@@ -218,15 +218,15 @@ static void run_round(struct runner *runner, const struct test_case *test_case, 
 		      uint64_t round)
 {
 	const struct usual_rates *baseline = runner->options->baseline;
-	g_autoptr(GArray) rates = run_steps(runner, test_case, stations, round);
-	g_autoptr(GArray) first = lags_find(rates, test_case->name, baseline);
+	g_autoptr(GArray) earlier = run_steps(runner, test_case, stations, round);
+	g_autoptr(GArray) first = lags_find(earlier, test_case->name, baseline);
 	g_autoptr(GArray) second = NULL;
 
 	if (lags_break_limit(first, NULL) && !interrupt_signal()) {
-		g_autoptr(GArray) again = run_steps(runner, test_case, stations, round);
+		g_autoptr(GArray) rates = run_steps(runner, test_case, stations, round);
 
-		sibling_rates_fill_in(again, rates);
-		second = lags_find(again, test_case->name, baseline);
+		sibling_rates_fill_in(rates, earlier);
+		second = lags_find(rates, test_case->name, baseline);
 	}
 	for (guint i = 0; i < first->len; i++) {
 		const struct lag *lag = &g_array_index(first, struct lag, i);
