@@ -17,8 +17,10 @@ class Alone(CheckTest):
             self.assertIn(words, run.text)
 
     def test_a_timer_that_stands_still_meets_no_floor(self):
+        """Calls that seem to take no time are queued by the thousand, so they must be small."""
+        config = self.edited("quick", "matrix_size_a: 128, matrix_size_b: 128", "matrix_size_a: 8, matrix_size_b: 8")
         for action, call in (("memory-rate", "stream_map"), ("memory", "memory_pass"), ("gemm-fp32", "gemm"), ("link-to-gpu", "copy")):
-            self.expect(["--only", action], [(f"{call}=takes:0", "check-blind", "the device's timer is wrong")])
+            self.expect([config, "--only", action], [(f"{call}=takes:0", "check-blind", "the device's timer is wrong")])
 
     def test_memory_at_half_its_rate(self):
         slow = f"{MEMORY} stream_map=takes:2"
