@@ -17,6 +17,13 @@ def forgo_huge_pages():
     ctypes.CDLL(None).prctl(pr_set_thp_disable, 1, 0, 0, 0)
 
 
+def bytes_in_memory(descriptor):
+    try:
+        return descriptor.stat().st_size if "memfd:" in os.readlink(descriptor) else 0
+    except FileNotFoundError:  # It was closed since it was listed.
+        return 0
+
+
 class FlatMemory(CheckTest):
     """Every process is weighed after so many steps, and again after ten times as many."""
 
@@ -25,7 +32,7 @@ class FlatMemory(CheckTest):
     def weigh(self, pid):
         """KiB of its own and in files that are memory, and then its open files."""
         files = list(Path(f"/proc/{pid}/fd").iterdir())
-        in_memory = sum(file.stat().st_size for file in files if "memfd:" in os.path.realpath(file)) // 1024
+        in_memory = sum(map(bytes_in_memory, files)) // 1024
         own = re.search(r"^Anonymous: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)
         return int(own[1]) + in_memory, len(files)
 
