@@ -1,5 +1,4 @@
 /* gpuvet check: a verdict on this node's GPUs, with no config to write. */
-#include "base/clock.h"
 #include "base/input_file.h"
 #include "base/text.h"
 #include "cli/check_levels.h"
@@ -34,7 +33,6 @@ struct check {
 	uint64_t first_seed, expected_gpus;
 	const struct check_level *level; /* NULL for a user's file. */
 	char *operand;
-	char *since; /* As a moment, or NULL. */
 	struct config config;
 	char *replay;
 	struct baseline_rates rates;
@@ -73,6 +71,7 @@ static bool load_baseline(struct check *check, GError **error)
 static char *replay_of(const struct check *check, const struct test_case *test_case)
 {
 	const char *action = test_case ? test_case->name : check->own->only;
+	g_autofree char *since = g_strdup_printf("@%.0f", check->options.since_unix_s);
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
 	g_strv_builder_add_many(builder, "check", check->operand, NULL);
@@ -81,8 +80,9 @@ static char *replay_of(const struct check *check, const struct test_case *test_c
 	if (!test_case && check->own->expect_gpus)
 		g_strv_builder_add_many(builder, "--expect-gpus", check->own->expect_gpus, NULL);
 	/* Old messages count against the first step, and would keep any other from its work. */
-	if (check->since && (!test_case || test_case == g_ptr_array_index(check->config.cases, 0)))
-		g_strv_builder_add_many(builder, "--since", check->since, NULL);
+	if (check->flags->since &&
+	    (!test_case || test_case == g_ptr_array_index(check->config.cases, 0)))
+		g_strv_builder_add_many(builder, "--since", since, NULL);
 	if (check->own->baseline)
 		g_strv_builder_add_many(builder, "--baseline", check->own->baseline, NULL);
 
@@ -182,8 +182,6 @@ static bool read_request(struct check *check, char *const *operands, GError **er
 		check->options.rotation = &check->rotation;
 	check->options.drops_dead_devices = true;
 	check->first_seed = check->options.seed;
-	if (flags->since)
-		check->since = g_strdup_printf("@%.0f", check->options.since_unix_s);
 	return true;
 }
 
@@ -286,7 +284,6 @@ int command_check(char **arguments)
 
 	g_free(check.operand);
 	g_free(check.replay);
-	g_free(check.since);
 	g_free(own.expect_gpus);
 	g_free(own.only);
 	g_free(own.baseline);

@@ -81,7 +81,7 @@ struct option_group {
 	size_t offset;
 };
 
-/* Replaces the fallback of a key in a shared table; with a NULL text, takes it away. */
+/* Replaces the fallback of a key in a shared table. */
 struct option_default {
 	const char *name;
 	const char *text;

@@ -133,6 +133,18 @@ static bool run_iet(struct step *step, const void *config, GError **error)
 	return passed;
 }
 
+/* RVS has this rule, and its power targets were set under it. */
+static void drop_partial_sizes(struct gemm_config *gemm, const struct option_source *source)
+{
+	const int given = (gemm->m > 0) + (gemm->n > 0) + (gemm->k > 0);
+
+	if (given == 0 || given == 3)
+		return;
+	option_warn(source, "matrix_size_a",
+		    "matrix_size_a, _b and _c count only together, so matrix_size is used");
+	gemm->m = gemm->n = gemm->k = 0;
+}
+
 static bool finish_case(struct test_case *test_case, const struct option_source *source,
 			GError **error)
 {
@@ -149,7 +161,7 @@ static bool finish_case(struct test_case *test_case, const struct option_source 
 	config->drive.skips_gemms = !config->runs_gemms;
 	/* The second pair of queues lasts as long as the worker. */
 	test_case->needs_own_worker = config->runs_gemms && config->drive.reads_memory;
-	drive_config_need_all_sizes(&config->drive, source);
+	drop_partial_sizes(&config->drive.gemm, source);
 	return drive_config_finish(&config->drive, source, error);
 }
 

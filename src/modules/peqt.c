@@ -96,22 +96,13 @@ static bool inspect_capability(struct inspection *inspection, const struct reque
 	return true;
 }
 
-static bool link_is_slow(const struct inspection *inspection)
-{
-	const struct pcie_link *link = &inspection->sources.link;
-
-	/* An APU's link is made up. */
-	return !inspection->step->info->shares_host_memory &&
-	       link_state_is_below(link, link->max_generation, link->max_width);
-}
-
 /* A device that another job holds cannot be loaded, which says nothing against its link. */
 static bool wake_slow_link(struct inspection *inspection, GError **error)
 {
 	struct pcie_link *link = &inspection->sources.link;
 	g_autoptr(GError) reason = NULL;
 
-	if (!link_is_slow(inspection) ||
+	if (!link_state_is_slow(inspection->step->info, link) ||
 	    link_state_wake(inspection->step, link->max_generation, link->max_width, link, &reason))
 		return true;
 	if (code_facts(problem_code(reason))->verdict == VERDICT_FAIL) {
@@ -139,7 +130,7 @@ static bool judge_link(const struct inspection *inspection, const struct peqt_co
 {
 	const struct pcie_link *link = &inspection->sources.link;
 
-	if (inspection->link_may_be_idle || !link_is_slow(inspection))
+	if (inspection->link_may_be_idle || !link_state_is_slow(inspection->step->info, link))
 		return true;
 
 	const char *speed = link_speed_name(link->generation);

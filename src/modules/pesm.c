@@ -178,20 +178,19 @@ static bool check_recovery(struct link_watch *watch, GError **error)
 static bool check_slow_start(struct link_watch *watch, GError **error)
 {
 	struct pcie_link link = watch->best;
-	g_autoptr(GError) reason = NULL;
 
 	if (watch->step->watch.has_failed || watch->step->watch.was_interrupted ||
 	    !watch->has_met_load || !has_never_been_whole(watch))
 		return true;
-	if (!link_state_wake(watch->step, link.max_generation, link.max_width, &link, &reason)) {
-		if (code_facts(problem_code(reason))->verdict == VERDICT_FAIL) {
-			g_propagate_error(error, g_steal_pointer(&reason));
-			return false;
-		}
+	if (!link_state_wake(watch->step, link.max_generation, link.max_width, &link, error)) {
 		/* The load may be a job that holds the device. */
-		return set_problem(error, CODE_UNSUPPORTED,
-				   "the link is slow, and cannot be loaded to see if it wakes: %s",
-				   reason->message);
+		if (code_facts(problem_code(*error))->verdict != VERDICT_FAIL) {
+			(*error)->code = CODE_UNSUPPORTED;
+			g_prefix_error(
+				error,
+				"the link is slow, and cannot be loaded to see if it wakes: ");
+		}
+		return false;
 	}
 	take_link(watch, link);
 

@@ -45,17 +45,21 @@ static bool may_suit_hidden_slot(const struct device_info *info, const struct pc
 		       0.49 * pcie_gb_per_s(link->max_generation, link->max_width);
 }
 
-bool link_state_may_be_faulty(const struct device_info *info, const struct pcie_link *link)
+bool link_state_is_slow(const struct device_info *info, const struct pcie_link *link)
 {
 	/* An APU's link is made up. */
 	return !info->shares_host_memory &&
-	       link_state_is_below(link, link->max_generation, link->max_width) &&
-	       !may_suit_hidden_slot(info, link);
+	       link_state_is_below(link, link->max_generation, link->max_width);
+}
+
+bool link_state_may_be_faulty(const struct device_info *info, const struct pcie_link *link)
+{
+	return link_state_is_slow(info, link) && !may_suit_hidden_slot(info, link);
 }
 
 char *link_state_fault(struct step *step, const struct pcie_link *link)
 {
-	if (!link_state_is_below(link, link->max_generation, link->max_width))
+	if (!link_state_is_slow(step->info, link))
 		return NULL;
 
 	g_autofree char *text = g_strdup_printf(

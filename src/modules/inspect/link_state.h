@@ -10,6 +10,9 @@ struct pcie_link link_state_read(const struct step *step);
 /* False if either side is unknown. */
 bool link_state_is_below(const struct pcie_link *link, uint32_t generation, uint32_t width);
 
+/* Whether it is below what both of its ends support. */
+bool link_state_is_slow(const struct device_info *info, const struct pcie_link *link);
+
 /*
  * An idle link slows down to save power, so only traffic shows whether it can do better. Opens the
  * device and copies to it until the link is no longer below that, or two seconds have passed.

@@ -218,7 +218,7 @@ static bool judge_link(const struct sweep *sweep, GError **error)
 	for (size_t i = 0; i < sweep->count; i++)
 		crosses_pcie |= sweep->transfers[i].crosses_pcie;
 	if (!crosses_pcie || shared->has_judged_link ||
-	    !link_state_is_below(&link, link.max_generation, link.max_width))
+	    !link_state_is_slow(shared->step->info, &link))
 		return true;
 	shared->has_judged_link = true;
 	if (worrying_share(sweep) == 0 && link_state_may_be_faulty(shared->step->info, &link) &&

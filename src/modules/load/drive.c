@@ -21,18 +21,6 @@ const struct option_spec drive_options[] = {
 	{ 0 },
 };
 
-void drive_config_need_all_sizes(struct drive_config *config, const struct option_source *source)
-{
-	struct gemm_config *gemm = &config->gemm;
-	const int given = (gemm->m > 0) + (gemm->n > 0) + (gemm->k > 0);
-
-	if (given == 0 || given == 3)
-		return;
-	option_warn(source, "matrix_size_a",
-		    "matrix_size_a, _b and _c count only together, so matrix_size is used");
-	gemm->m = gemm->n = gemm->k = 0;
-}
-
 bool drive_config_finish(struct drive_config *config, const struct option_source *source,
 			 GError **error)
 {

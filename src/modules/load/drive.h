@@ -26,9 +26,6 @@ extern const struct option_spec drive_options[];
 	}
 #define DRIVE_DEFAULTS { "copy_matrix", "false" }
 
-/* RVS's iet has this rule, and its power targets were set under it. */
-void drive_config_need_all_sizes(struct drive_config *config, const struct option_source *source);
-
 bool drive_config_finish(struct drive_config *config, const struct option_source *source,
 			 GError **error);
 

@@ -94,7 +94,6 @@ bool sensor_fell_silent(const struct sensor_log *log, const struct tally *tally)
 {
 	const double longest_gap_s = 2;
 
-	return tally->count > 0 &&
-	       (tally->misses > tally->count ||
-		(double)tally->most_misses_in_a_row * log->period_s >= longest_gap_s);
+	return tally->misses > tally->count ||
+	       (double)tally->most_misses_in_a_row * log->period_s >= longest_gap_s;
 }

@@ -41,7 +41,7 @@ double tally_mean(const struct tally *tally);
 double tally_lowest(const struct tally *tally);
 double tally_highest(const struct tally *tally);
 
-/* Whether a sensor that did answer left too much of the log unread to be judged by. */
+/* Whether a sensor left too much of the log unread to be judged by. */
 bool sensor_fell_silent(const struct sensor_log *log, const struct tally *tally);
 
 #endif
